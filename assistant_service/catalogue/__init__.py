@@ -1,0 +1,1 @@
+"""The tools: everything that the assistant can learn about the machine."""

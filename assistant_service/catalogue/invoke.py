@@ -1,0 +1,42 @@
+"""Running one tool within its time limit."""
+
+import threading
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from assistant_service.catalogue.tool import Context, Tool
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError, explain
+
+_GRACE_SECONDS = 0.5
+
+
+def invoke(
+    tool: Tool, arguments: Mapping[str, Any], env: Mapping[str, str], cancel: threading.Event | None = None
+) -> Outcome:
+    """Run with arguments that `Tool.check` passed. Every failure comes back as an Outcome."""
+    context = Context(env, time.monotonic() + tool.seconds)
+    outcomes: list[Outcome] = []
+
+    def work() -> None:
+        try:
+            outcomes.append(tool.function(context, **arguments))
+        except Exception as error:
+            outcomes.append(Outcome.failure(explain(error)))
+
+    # A thread, because a read from a dead mount cannot be interrupted, only left behind.
+    worker = threading.Thread(target=work, name=tool.name, daemon=True)
+    worker.start()
+    try:
+        while worker.is_alive():
+            if cancel and cancel.is_set():
+                return Outcome.failure(AssistantError("tool.cancelled", f"{tool.name} was stopped."))
+            if time.monotonic() > context.deadline + _GRACE_SECONDS:
+                what = f"{tool.name} did not finish within {tool.seconds:.0f} s."
+                return Outcome.failure(AssistantError("tool.timeout", what))
+            worker.join(0.05)
+    finally:
+        context.cancel.set()
+        worker.join(_GRACE_SECONDS)
+    return outcomes[0]

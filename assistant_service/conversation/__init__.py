@@ -1,0 +1,1 @@
+"""Questions, their runs and their approvals."""

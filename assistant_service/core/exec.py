@@ -1,0 +1,110 @@
+"""The one way to start an outside program: a literal argv, no shell, and limits."""
+
+import os
+import selectors
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import open_private
+
+OUTPUT_LIMIT = 4 * 1024 * 1024
+_CANCEL_CHECK_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Completed:
+    status: int
+    stdout: str
+    stderr: str
+
+
+def find_program(name: str, env: Mapping[str, str]) -> str | None:
+    """Relative PATH entries are passed over: the working directory is nobody's to trust."""
+    folders = [folder for folder in env.get("PATH", os.defpath).split(":") if folder.startswith("/")]
+    return shutil.which(name, path=":".join(folders))
+
+
+def run(
+    argv: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    seconds: float,
+    cancel: threading.Event | None = None,
+    limit: int = OUTPUT_LIMIT,
+) -> Completed:
+    """Run to the end in a pinned locale. However it ends, nothing of its process group is left."""
+    name = Path(argv[0]).name
+    program = find_program(argv[0], env)
+    if program is None:
+        raise AssistantError("exec.missing", f"{name} is not installed.")
+    pinned = {key: value for key, value in env.items() if key != "LANGUAGE"} | {"LC_ALL": "C.UTF-8", "LANG": "C.UTF-8"}
+    try:
+        child = subprocess.Popen(
+            [program, *argv[1:]],
+            env=pinned,
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise AssistantError("exec.failed", f"{name} could not be started: {error.strerror}.") from error
+    with child:
+        try:
+            stdout, stderr = _collect(child, name, seconds, cancel, limit)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+    return Completed(child.returncode, stdout.decode(errors="replace"), stderr.decode(errors="replace"))
+
+
+def _collect(
+    child: subprocess.Popen[bytes], name: str, seconds: float, cancel: threading.Event | None, limit: int
+) -> tuple[bytearray, bytearray]:
+    assert child.stdout and child.stderr
+    stdout, stderr = bytearray(), bytearray()
+    deadline = time.monotonic() + seconds
+    with selectors.PollSelector() as pipes:
+        pipes.register(child.stdout, selectors.EVENT_READ, stdout)
+        pipes.register(child.stderr, selectors.EVENT_READ, stderr)
+        while True:
+            # WNOWAIT leaves a zombie, so the group's id cannot be reused before the group is ended.
+            exited = os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+            ready = pipes.select(0 if exited else _CANCEL_CHECK_SECONDS if pipes.get_map() else 0.001)
+            if exited and not ready:
+                return stdout, stderr
+            for pipe, _ in ready:
+                if chunk := os.read(pipe.fd, 65536):
+                    pipe.data.extend(chunk)
+                else:
+                    pipes.unregister(pipe.fileobj)
+            if len(stdout) + len(stderr) > limit:
+                raise AssistantError("exec.too-much-output", f"{name} printed more than {limit // 1024} KiB.")
+            if cancel and cancel.is_set():
+                raise AssistantError("exec.cancelled", f"{name} was stopped.")
+            if time.monotonic() > deadline:
+                raise AssistantError("exec.timeout", f"{name} did not finish within {seconds:.0f} s.")
+
+
+def start_detached(argv: Sequence[str], env: Mapping[str, str], cwd: Path, output: Path) -> subprocess.Popen[bytes]:
+    """Start a program that outlives its caller. Its output replaces the file `output`."""
+    with os.fdopen(open_private(output, os.O_WRONLY | os.O_TRUNC | os.O_APPEND), "wb") as log:
+        child = subprocess.Popen(
+            argv, env=env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+    threading.Thread(target=child.wait, daemon=True).start()  # a caller that lives on must not collect zombies
+    return child
+
+
+def start_attached(argv: Sequence[str], env: Mapping[str, str], cwd: Path, stdout: int) -> subprocess.Popen[bytes]:
+    """Start a program on the caller's terminal."""
+    return subprocess.Popen(argv, env=env, cwd=cwd, stdout=stdout)

@@ -1,0 +1,158 @@
+"""The person's settings: one declaration each, and the file that holds them."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError, UsageError
+from assistant_service.core.files import locked, make_private_folder, read_bounded, write_private
+from assistant_service.core.paths import Paths
+
+T = TypeVar("T", bool, int, str)
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Setting(Generic[T]):
+    """A dot in `key` nests it in the file."""
+
+    key: str
+    default: T
+    help: str
+    choices: tuple[str, ...] = ()
+    least: int = 1
+    most: int = _DAY
+
+    @property
+    def expects(self) -> str:
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, int):
+            return f"a whole number from {self.least} to {self.most}"
+        return "one of " + ", ".join(self.choices) if self.choices else "text"
+
+    def accepts(self, value: object) -> bool:
+        if type(value) is not type(self.default):
+            return False
+        if type(value) is int:
+            return self.least <= value <= self.most
+        return not self.choices or value in self.choices
+
+    def parse(self, text: str) -> Any:
+        value: object = text
+        if isinstance(self.default, bool):
+            value = {"true": True, "on": True, "false": False, "off": False}.get(text.lower())
+        elif isinstance(self.default, int) and text.isdecimal() and len(text) < 12:
+            value = int(text)
+        if not self.accepts(value):
+            raise UsageError("settings.invalid", f"{self.key} takes {self.expects}, not {text!r}.")
+        return value
+
+
+ENABLED = Setting("enabled", False, "Whether the assistant may run at all.")
+ENDPOINT = Setting("endpoint", "http://127.0.0.1:8642", "Where the gateway listens. Loopback only.")
+ON_DEMAND = Setting("gateway.onDemand", False, "A question starts the gateway, and idleness stops it.")
+GATEWAY_IDLE = Setting("gateway.idleSeconds", 600, "On demand: how long the gateway outlives the last question.")
+GATEWAY_START = Setting("gateway.startSeconds", 45, "How long the gateway may take to start answering.")
+SERVICE_IDLE = Setting("service.idleSeconds", 120, "Not on demand: how long the service outlives its last client.")
+SILENCE = Setting("ask.silenceSeconds", 120, "How long the model may stay silent before the run is stopped.")
+EVIDENCE_FIRST = Setting("ask.evidenceFirst", True, "Send the results of the fitting fast tools with the question.")
+# Under the 300 s that the overlay gives Hermes, whose own timeout sends no event.
+APPROVAL_EXPIRY = Setting("approvals.expirySeconds", 240, "How long an approval waits before it is denied.", most=280)
+SIGNALS_THEME = Setting("signals.theme", "night", "The background that colours must suit.", ("night", "day"))
+SIGNALS_PALETTE = Setting("signals.palette", "default", "cvd is safe for colour blindness.", ("default", "cvd", "none"))
+SIGNALS_WORDS = Setting("signals.words", "always", "When a signal's word is shown.", ("always", "plain_only"))
+MAX_SPANS = Setting("signals.budget.maxSpans", 3, "Stops, cautions and gos in one reply.", least=0, most=100)
+MAX_WHISPERS = Setting("signals.budget.maxWhispers", 2, "New whispers in one reply.", least=0, most=100)
+MAX_SPAN_WORDS = Setting("signals.budget.maxSpanWords", 16, "Words in one marked phrase.", most=100)
+HERMES_PATH = Setting("hermes.path", "", "The hermes program. Setup records it.")
+HERMES_HOME = Setting("hermes.home", "", "Hermes's root folder, which holds our profile. Setup records it.")
+HERMES_MANAGED = Setting("hermes.managedDir", "/etc/hermes", "An administrator's Hermes policy, to carry into ours.")
+
+CAPABILITIES = {
+    name: Setting(f"capabilities.{name}", default, f"Let the model use the {name} tools.")
+    for name, default in {
+        "desktop": True,
+        "packages": True,
+        "diagnostics": True,
+        "network": False,
+        "logs": False,
+    }.items()
+}
+
+SETTINGS: dict[str, Setting[Any]] = {
+    setting.key: setting
+    for setting in (*(value for value in globals().values() if isinstance(value, Setting)), *CAPABILITIES.values())
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    values: Mapping[str, Any]
+
+    def __getitem__(self, setting: Setting[T]) -> T:
+        value: T = self.values.get(setting.key, setting.default)
+        return value
+
+
+def load_settings(paths: Paths) -> Settings:
+    document = _read(paths)
+    values = {}
+    for key, setting in SETTINGS.items():
+        section, name = _section(paths, document, key)
+        values[key] = section.get(name, setting.default)
+        if not setting.accepts(values[key]):
+            default = json.dumps(setting.default)
+            raise AssistantError(
+                "settings.damaged",
+                f"In the settings file {paths.settings}, {key} must be {setting.expects}. It was left as it is.",
+                f"horneroctl assistant config set {key} {default} --yes",
+            )
+    return Settings(values)
+
+
+def save_settings(paths: Paths, changes: Mapping[Setting[Any], object]) -> None:
+    """Change these values and keep all others, those we do not know too."""
+    make_private_folder(paths.config)
+    with locked(paths.config, 10):
+        document = _read(paths)
+        before = json.dumps(document)
+        for setting, value in changes.items():
+            section, name = _section(paths, document, setting.key, create=True)
+            section[name] = value
+        if json.dumps(document) != before:
+            write_private(paths.settings, json.dumps(document, indent=2).encode() + b"\n")
+
+
+def _read(paths: Paths) -> Json:
+    try:
+        content = read_bounded(paths.settings)
+        document = {} if content is None else json.loads(content)
+    except AssistantError as error:
+        raise _damaged(paths, error.what.replace(str(paths.settings), "it").rstrip(".")) from error
+    except (ValueError, RecursionError) as error:
+        raise _damaged(paths, str(error)) from error
+    if not isinstance(document, dict):
+        raise _damaged(paths, "it does not hold a JSON object")
+    return document
+
+
+def _section(paths: Paths, document: Json, key: str, *, create: bool = False) -> tuple[Json, str]:
+    *parents, name = key.split(".")
+    for parent in parents:
+        document = document.setdefault(parent, {}) if create else document.get(parent, {})
+        if not isinstance(document, dict):
+            raise _damaged(paths, f"{parent} is not an object")
+    return document, name
+
+
+def _damaged(paths: Paths, why: str) -> AssistantError:
+    path = shlex.quote(str(paths.settings))
+    return AssistantError(
+        "settings.damaged",
+        f"The settings file {paths.settings} is damaged ({why}). It was left as it is: mend it, or start afresh.",
+        f"mv {path} {path}.damaged && horneroctl assistant setup --yes",
+    )

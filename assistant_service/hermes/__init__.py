@@ -1,0 +1,1 @@
+"""How to talk to Hermes Agent: its gateway, its configuration and our plugin."""

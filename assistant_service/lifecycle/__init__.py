@@ -1,0 +1,1 @@
+"""Installing, starting, checking and removing the assistant."""

@@ -1,0 +1,1 @@
+"""The messages on the service's socket, and its client."""

@@ -1,0 +1,1 @@
+"""Inline signals in a reply. No I/O."""

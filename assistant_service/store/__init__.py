@@ -1,0 +1,1 @@
+"""The SQLite database of conversations, runs and events."""

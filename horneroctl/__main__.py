@@ -1,0 +1,5 @@
+import sys
+
+from horneroctl.main import main
+
+sys.exit(main())

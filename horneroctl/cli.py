@@ -1,0 +1,97 @@
+"""Click as we use it: groups that load their commands on demand, and an example on every help page."""
+
+import importlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from assistant_service.core.envelope import Outcome
+
+
+class Invocation:
+    """The global flags, and what to call the command in its envelope."""
+
+    def __init__(self, *, json: bool, quiet: bool) -> None:
+        self.json = json
+        self.quiet = quiet
+        self.command = "horneroctl"
+
+
+def invocation() -> Invocation:
+    current: Invocation = click.get_current_context().obj
+    return current
+
+
+class Command(click.Command):
+    """Its callback returns an Outcome, which `dispatch` prints."""
+
+    def __init__(self, *args: Any, examples: Sequence[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.examples = examples
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples"):
+            for example in self.examples:
+                formatter.write(f"  {example if 'horneroctl ' in example else f'horneroctl {example}'}\n")
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.obj and ctx.parent:
+            ctx.obj.command = ctx.command_path.partition(" ")[2]
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            error.ctx = error.ctx or ctx
+            raise
+
+
+class Group(Command, click.Group):
+    """`lazy` maps a name to "module:attribute" under `horneroctl.commands`, and the line for the help page."""
+
+    def __init__(self, *args: Any, lazy: Mapping[str, tuple[str, str]] | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, invoke_without_command=True, no_args_is_help=False, **kwargs)
+        self.lazy = lazy or {}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.lazy, *self.commands]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.lazy:
+            return super().get_command(ctx, cmd_name)
+        module, _, attribute = self.lazy[cmd_name][0].partition(":")
+        found: click.Command = getattr(importlib.import_module(f"horneroctl.commands.{module}"), attribute)
+        return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(name, summary) for name, (_, summary) in self.lazy.items()]
+        rows += [(name, each.get_short_help_str(200)) for name, each in self.commands.items()]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [*args[1:], "--help"] if args[:1] == ["help"] else args)
+
+    def subcommand(self, name: str, *examples: str, **settings: Any) -> Callable[[Callable[..., "Outcome"]], Command]:
+        def register(callback: Callable[..., "Outcome"]) -> Command:
+            self.add_command(made := command(name, *examples, **settings)(callback))
+            return made
+
+        return register
+
+
+def command(name: str, *examples: str, **settings: Any) -> Callable[[Callable[..., "Outcome"]], Command]:
+    return click.command(name, cls=Command, examples=examples, **settings)
+
+
+def group(name: str, help: str, *examples: str, default: str | None = None, **settings: Any) -> Group:
+    """Without a subcommand the group runs `default`, or shows its help."""
+
+    def alone() -> Any:
+        context = click.get_current_context()
+        if context.invoked_subcommand:
+            return None
+        return context.invoke(made.commands[default]) if default else click.echo(context.get_help())
+
+    made = Group(name, help=help, examples=examples, callback=alone, **settings)
+    return made

@@ -1,0 +1,60 @@
+"""The rule for every command that changes something: `--yes`, `--dry-run`, or a question on the terminal."""
+
+import functools
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import clean
+from horneroctl.terminal.prompts import agrees, can_prompt
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    yes: bool
+    dry_run: bool
+
+    @property
+    def interactive(self) -> bool:
+        return not self.yes and not self.dry_run and can_prompt()
+
+    def then(
+        self, steps: Sequence[str], act: Callable[[], Outcome], data: Mapping[str, object] | None = None
+    ) -> Outcome:
+        """Run `act` once the person has agreed to `steps`. Without steps there is nothing to agree to."""
+        plan = "This will:\n" + "\n".join(f"  - {step}" for step in steps) if steps else "There is nothing to change."
+        if self.dry_run:
+            return Outcome(plan, {**(data or {}), "dryRun": True}, {"dryRun": True, "steps": list(steps)})
+        if self.interactive and steps:
+            print(clean(plan), file=sys.stderr)
+            if not agrees("Go ahead?"):
+                raise AssistantError("confirmation.declined", "Nothing was changed.", data=data)
+        elif not self.yes and steps:
+            raise AssistantError("confirmation.required", f"{plan}\nNothing was changed yet.", _with_yes(), data=data)
+        return act()
+
+
+def _with_yes() -> str:
+    words = sys.argv[1:]
+    end = words.index("--") if "--" in words else len(words)
+    return shlex.join(["horneroctl", *words[:end], "--yes", *words[end:]])
+
+
+def confirmed(callback: Callable[..., Outcome]) -> Callable[..., Outcome]:
+    """Add both flags to a command, which receives them as `confirmation`."""
+
+    @click.option("--yes", "-y", is_flag=True, help="Do it without asking.")
+    @click.option("--dry-run", is_flag=True, help="Show what would be done.")
+    @functools.wraps(callback)
+    def with_flags(*, yes: bool, dry_run: bool, **arguments: Any) -> Outcome:
+        if yes and dry_run:
+            raise click.UsageError("Give --yes or --dry-run, not both.", click.get_current_context())
+        return callback(confirmation=Confirmation(yes, dry_run), **arguments)
+
+    return with_flags

@@ -1,0 +1,101 @@
+"""Finding the command, running it and printing how it ended."""
+
+import io
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from assistant_service import __version__
+from horneroctl.cli import Command, Invocation, group
+
+if TYPE_CHECKING:
+    from assistant_service.core.envelope import Outcome
+
+root = group(
+    "horneroctl",
+    "Ask about this machine, and get answers from its real data.",
+    'assistant ask "why is my system using so much memory?"',
+    "system memory",
+    "assistant status --json",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    params=[
+        # `dispatch` takes these before Click sees them; they are here for the help page.
+        click.Option(["--json"], is_flag=True, expose_value=False, help="Print one line of JSON. Accepted anywhere."),
+        click.Option(["--quiet"], is_flag=True, expose_value=False, help="Print only answers and failures."),
+        click.Option(["-V", "--version"], is_flag=True, expose_value=False, help="Show the version."),
+    ],
+    lazy={
+        "assistant": ("assistant:assistant", "Set up the assistant and talk to it."),
+        "system": ("catalogue:system", "Look at this machine."),
+        "appearance": ("catalogue:appearance", "Look at themes and GTK settings."),
+        "package": ("catalogue:package", "Look at packages and updates."),
+    },
+)
+
+
+def dispatch(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    flags = arguments[:end]
+    call = Invocation(json="--json" in flags, quiet="--quiet" in flags)
+    words = [word for word in flags if word not in ("--json", "--quiet")] + arguments[end:]
+    if words[:1] in (["-V"], ["--version"], ["version"]):
+        return _print_version(call)
+    try:
+        with root.make_context("horneroctl", words, obj=call) as context:
+            outcome = root.invoke(context)
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except BrokenPipeError:
+        raise
+    except (Exception, KeyboardInterrupt) as error:
+        return _print_error(call, error)
+    if outcome is None:
+        return 0
+    _print(call, outcome)
+    return 0 if outcome.ok else 1
+
+
+def _print_version(call: Invocation) -> int:
+    message = f"horneroctl {__version__} (hornero-assistant)"
+    if call.json:
+        from assistant_service.core.envelope import Outcome
+
+        call.command = "version"
+        _print(call, Outcome(message, {"version": __version__}, {"version": __version__}))
+    else:
+        print(message)
+    return 0
+
+
+def _print_error(call: Invocation, error: Exception | KeyboardInterrupt) -> int:
+    from assistant_service.core.envelope import Outcome
+    from assistant_service.core.errors import AssistantError, UsageError, explain
+    from horneroctl.interrupted import Interrupted
+
+    if isinstance(error, KeyboardInterrupt):
+        data = error.data if isinstance(error, Interrupted) else {}
+        problem, status = AssistantError("interrupted", "Stopped.", data=data), 130
+    elif isinstance(error, click.UsageError):
+        command = error.ctx.command if error.ctx else root
+        example = command.examples[0] if isinstance(command, Command) else "--help"
+        what = f"{error.format_message()}\nExample: horneroctl {example}"
+        problem, status = UsageError(f"{call.command.split()[0]}.usage", what), 2
+    else:
+        problem = explain(error)
+        status = 2 if isinstance(problem, UsageError) else 1
+    _print(call, Outcome.failure(problem), to_stderr=True)
+    return status
+
+
+def _print(call: Invocation, outcome: "Outcome", *, to_stderr: bool = False) -> None:
+    from assistant_service.core.envelope import envelope_line
+    from assistant_service.core.text import clean
+
+    if call.json:
+        print(envelope_line(call.command, outcome))
+    elif outcome.message and not (call.quiet and outcome.ok):
+        print(clean(outcome.message), file=sys.stderr if to_stderr else sys.stdout)

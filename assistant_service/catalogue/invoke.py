@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
+from assistant_service.catalogue.privacy import without_home
 from assistant_service.catalogue.tool import Context, Tool
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError, explain
@@ -39,4 +40,4 @@ def invoke(
     finally:
         context.cancel.set()
         worker.join(_GRACE_SECONDS)
-    return outcomes[0]
+    return without_home(outcomes[0], context)

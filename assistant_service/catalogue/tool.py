@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import Any
 
 from assistant_service.core import exec
 from assistant_service.core.envelope import Json, Outcome
-from assistant_service.core.errors import UsageError
+from assistant_service.core.errors import AssistantError, UsageError
 from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
 
@@ -48,6 +49,7 @@ class Context:
     env: Mapping[str, str]
     deadline: float
     cancel: threading.Event = field(default_factory=threading.Event)
+    root: Path = Path("/")  # where /proc, /sys, /etc and /var are looked for
 
     @property
     def paths(self) -> Paths:
@@ -56,10 +58,42 @@ class Context:
     def run(self, *argv: str, seconds: float) -> exec.Completed:
         return exec.run(argv, self.env, seconds=min(seconds, self.deadline - time.monotonic()), cancel=self.cancel)
 
+    def output(self, *argv: str, seconds: float = 3) -> str | None:
+        """What a program printed, or None if it is missing, fails or hangs: for a source that a tool can do without."""
+        try:
+            done = self.run(*argv, seconds=seconds)
+        except AssistantError:
+            return None
+        return done.stdout if done.status == 0 else None
+
+    def program(self, *names: str, override: str = "") -> str | None:
+        """The first of `names` that is installed. The variable `override`, if set, is the only candidate."""
+        chosen = self.env.get(override)
+        return next(filter(None, (exec.find_program(name, self.env) for name in ([chosen] if chosen else names))), None)
+
+    def file(self, override: str, default: Path) -> Path:
+        return Path(self.env.get(override) or default)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """How people ask for a tool, as terms with commas between them. `wording.py` explains a term.
+
+    A `sure` term is about a computer wherever it stands. A `likely` one has other meanings too. A `related` one is a
+    symptom that the tool may explain, so it ranks below the others.
+    """
+
+    sure: str = ""
+    likely: str = ""
+    related: str = ""
+
 
 @dataclass(frozen=True)
 class Tool:
-    """`function(context, **arguments)` returns an Outcome whose message's first line can stand alone as a summary."""
+    """`function(context, **arguments)` returns an Outcome whose message's first line can stand alone as a summary.
+
+    `fast` marks a local tool that is fit to be fetched ahead of any question.
+    """
 
     name: str
     argv: tuple[str, ...]
@@ -69,6 +103,8 @@ class Tool:
     parameters: tuple[Parameter, ...] = ()
     kind: Kind = Kind.READ
     seconds: float = 10
+    fast: bool = False
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     def schema(self) -> Json:
         parameters: Json = {"type": "object", "properties": {each.name: each.schema() for each in self.parameters}}

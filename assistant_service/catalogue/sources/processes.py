@@ -1,0 +1,53 @@
+"""Running processes, grouped into applications under the names that `ps` shows. Command lines are never read.
+
+psutil is not used here: it reads a command line to lengthen a name, and a scan through it is several times slower.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from assistant_service.catalogue.sources.kernel import read
+
+_KERNEL_THREAD = 0x00200000
+# Browser engines name their helpers by role, which would scatter one application over many rows.
+_HELPERS = {
+    *("Isolated Web Co", "Isolated Servic", "Web Content", "WebExtensions", "Privileged Cont", "Privileged Mozi"),
+    *("RDD Process", "Socket Process", "Utility Process", "GPU Process", "file:// Content", "forkserver"),
+    *("WebKitWebProces", "WebKitNetworkPr", "WebKitGPUProces", "QtWebEngineProc"),
+}
+_DEEPEST_HELPER = 5
+
+
+class Process(NamedTuple):
+    pid: int
+    name: str
+    parent: int
+    ticks: int
+    started: int
+    kernel: bool
+
+
+def scan(root: Path) -> dict[int, Process]:
+    proc = root / "proc"
+    found = {}
+    for pid in filter(str.isdecimal, os.listdir(proc)):  # noqa: PTH208 - a Path for each process is slow
+        head, _, tail = (read(f"{proc}/{pid}/stat") or "").rpartition(") ")
+        if len(fields := tail.split(" ", 20)) > 20:
+            ticks, kernel = int(fields[11]) + int(fields[12]), bool(int(fields[6]) & _KERNEL_THREAD)
+            found[int(pid)] = Process(int(pid), head.partition("(")[2], int(fields[1]), ticks, int(fields[19]), kernel)
+    return found
+
+
+def applications(processes: Mapping[int, Process]) -> dict[str, list[Process]]:
+    groups = defaultdict(list)
+    for process in processes.values():
+        owner = process
+        for _ in range(_DEEPEST_HELPER):
+            if owner.name not in _HELPERS or owner.parent <= 1 or owner.parent not in processes:
+                break
+            owner = processes[owner.parent]
+        groups[owner.name.partition("/")[0] if owner.kernel else owner.name].append(process)
+    return groups

@@ -1,0 +1,62 @@
+"""Files that people edit by hand, read the same however they were saved."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import read_bounded
+from assistant_service.core.text import one_line
+
+_SECTION = re.compile(r"\s*\[([^\]]*)\]")
+_ASSIGNMENT = re.compile(r"""\s*([\w.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*))""")
+_COMMENT = re.compile(r"\s[#;]")
+
+
+def read_text(path: Path) -> str | None:
+    """None if there is no such file. An error names the file but not its folder, which may name the person."""
+    try:
+        content = read_bounded(path)
+    except AssistantError as error:
+        raise AssistantError(error.code, error.what.replace(str(path), path.name)) from error
+    if content is None:
+        return None
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise AssistantError("file.unreadable", f"{path.name} is not UTF-8 text.") from error
+
+
+def read_object(path: Path) -> Json | None:
+    text = read_text(path)
+    if text is None:
+        return None
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise AssistantError("file.damaged", f"{path.name} is not valid JSON ({error}).") from error
+    if not isinstance(document, dict):
+        raise AssistantError("file.damaged", f"{path.name} does not hold a JSON object.")
+    return document
+
+
+def text_of(document: Json, key: str, limit: int = 200) -> str:
+    value = document.get(key)
+    return one_line(value, limit) if isinstance(value, str) else ""
+
+
+def read_assignments(path: Path, section: str = "") -> dict[str, str]:
+    """The `key=value` lines in `section` or before any section. The last of a repeated key wins, as in GTK.
+
+    configparser would join an indented line to the one before, and gtkrc and os-release are not INI at all.
+    """
+    values, wanted = {}, True
+    for line in (read_text(path) or "").splitlines():
+        if header := _SECTION.match(line):
+            wanted = header[1].strip().casefold() == section.casefold()
+        elif wanted and (found := _ASSIGNMENT.match(line)):
+            values[found[1]] = one_line(found[2] or found[3] or _COMMENT.split(found[4] or "")[0])
+    return values

@@ -1,0 +1,76 @@
+"""HorneroOS's theme packs: `<folder>/<id>/theme.json`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.catalogue.sources.kernel import entries
+from assistant_service.catalogue.sources.saved_files import read_object, text_of
+from assistant_service.catalogue.tool import Context
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import one_line
+
+ID_PATTERN = r"\w[\w .+%@-]{0,99}"
+_REQUIRED = ("schemaVersion", "id", "name", "defaultWallpaper", "wallpaperDir")
+
+
+@dataclass(frozen=True)
+class Pack:
+    id: str
+    name: str
+    description: str
+    mode: str
+    gtk_theme: str
+    icon_theme: str
+    wallpaper: str
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Packs:
+    """`broken` maps an id to what is wrong with a copy of it."""
+
+    usable: dict[str, Pack]
+    broken: dict[str, str]
+
+
+def data_folders(context: Context) -> list[Path]:
+    shared = (context.env.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share").split(":")
+    return [context.paths.data_home, *(context.root / each.lstrip("/") for each in shared if each.startswith("/"))]
+
+
+def read_packs(context: Context) -> Packs:
+    """The first usable copy of an id wins."""
+    only = context.env.get("HORNERO_THEMES_DIR")
+    packs = Packs({}, {})
+    for folder in [Path(only)] if only else [each / "hornero/themes" for each in data_folders(context)]:
+        for path in entries(folder, "[!.]*"):
+            try:
+                if path.name not in packs.usable and (document := read_object(path / "theme.json")) is not None:
+                    packs.usable[path.name] = _pack(path.name, document)
+            except AssistantError as error:
+                packs.broken.setdefault(one_line(path.name, 100), error.what)
+    return Packs(dict(sorted(packs.usable.items())), packs.broken)
+
+
+def _pack(folder: str, document: Json) -> Pack:
+    if missing := [key for key in _REQUIRED if document.get(key) is None]:
+        raise AssistantError("theme.broken", f"theme.json lacks {', '.join(missing)}.")
+    if document["id"] != folder:
+        raise AssistantError("theme.broken", "The id in theme.json is not the name of its folder.")
+    if not re.fullmatch(ID_PATTERN, folder):
+        raise AssistantError("theme.broken", "Its id may hold only letters, digits, spaces and . _ + % @ -.")
+    if not text_of(document, "name"):
+        raise AssistantError("theme.broken", "The name in theme.json is not text.")
+    dark, tags = document.get("darkMode"), document.get("tags")
+    return Pack(
+        folder,
+        text_of(document, "name"),
+        text_of(document, "description"),
+        text_of(document, "mode") or ("dark" if dark is True else "light" if dark is False else ""),
+        text_of(document, "gtkTheme"),
+        text_of(document, "iconTheme"),
+        text_of(document, "defaultWallpaper"),
+        tuple(one_line(tag, 40) for tag in tags[:20] if isinstance(tag, str)) if isinstance(tags, list) else (),
+    )

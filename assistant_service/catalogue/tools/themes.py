@@ -1,0 +1,84 @@
+"""The installed theme packs."""
+
+from assistant_service.catalogue.display import counted, table
+from assistant_service.catalogue.privacy import anonymous
+from assistant_service.catalogue.report import Finding, Level, present, report
+from assistant_service.catalogue.sources.theme_packs import ID_PATTERN, read_packs
+from assistant_service.catalogue.tool import Context, Parameter, Tool, Vocabulary
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+
+
+def list_themes(context: Context) -> Outcome:
+    packs = read_packs(context)
+    usable = packs.usable.values()
+    return report(
+        f"{counted(len(usable), 'theme pack')} installed.",
+        [f"{each.id}: {each.name}" + (f" - {each.description}" if each.description else "") for each in usable],
+        findings=[
+            Finding(Level.NOTICE, f"The theme pack {id} is broken. {why}", "Mend its theme.json, or remove the pack.")
+            for id, why in packs.broken.items()
+        ],
+        data={"count": len(usable), "ids": list(packs.usable)},
+        result={
+            "count": len(usable),
+            "themes": [
+                present(id=each.id, name=each.name, mode=each.mode, description=each.description) for each in usable
+            ],
+        },
+    )
+
+
+def show_theme(context: Context, id: str) -> Outcome:
+    packs = read_packs(context)
+    if id not in packs.usable:
+        if id in packs.broken:
+            raise AssistantError("theme.broken", f"The theme pack {id} is broken. {packs.broken[id]}")
+        raise AssistantError("theme.not-found", f"No theme pack is called {id}.", "horneroctl appearance theme list")
+    pack = packs.usable[id]
+    details = present(
+        description=pack.description,
+        mode=pack.mode,
+        gtkTheme=pack.gtk_theme,
+        iconTheme=pack.icon_theme,
+        wallpaper=anonymous(pack.wallpaper.rpartition("/")[2]),
+    )
+    rows = {
+        "Description": pack.description,
+        "Mode": pack.mode,
+        "GTK theme": pack.gtk_theme,
+        "Icons": pack.icon_theme,
+        "Wallpaper": pack.wallpaper,
+        "Tags": ", ".join(pack.tags),
+    }
+    return report(
+        f"{pack.id}: {pack.name}",
+        table(present(**rows).items()),
+        data={"id": pack.id, "name": pack.name, "gtk_theme": pack.gtk_theme, "wallpaper": pack.wallpaper},
+        result={"id": pack.id, "name": pack.name, **details, "tags": pack.tags},
+    )
+
+
+THEME_LIST = Tool(
+    "theme_list",
+    ("appearance", "theme", "list"),
+    "List the installed HorneroOS theme packs.",
+    "desktop",
+    list_themes,
+    fast=True,
+    vocabulary=Vocabulary(
+        sure="""theme pack|packs, paquete|paquetes de tema|temas, hornero|horneroos|desktop|escritorio + themes|temas,
+        themes|temas + installed|instalados""",
+        likely="""themes, temas, skins, rices, theme|tema|look|looks|skin + list|available|other|another|switch|change|
+        choose|pick|options|try|different|otro|cambiar|elegir|disponible|lista""",
+    ),
+)
+THEME_SHOW = Tool(
+    "theme_show",
+    ("appearance", "theme", "show"),
+    "Show one theme pack: its mode, GTK theme, icons and wallpaper.",
+    "desktop",
+    show_theme,
+    (Parameter("id", "The pack's id, from theme_list.", "hornero-dark", pattern=ID_PATTERN),),
+    fast=True,
+)

@@ -13,6 +13,15 @@ from assistant_service.core.errors import AssistantError, explain
 _GRACE_SECONDS = 0.5
 
 
+def attempt(tool: Tool, arguments: Mapping[str, Any], context: Context) -> Outcome:
+    """Run in the caller's thread, for a caller that keeps the time itself."""
+    try:
+        outcome = tool.function(context, **arguments)
+    except Exception as error:
+        outcome = Outcome.failure(explain(error))
+    return without_home(outcome, context)
+
+
 def invoke(
     tool: Tool, arguments: Mapping[str, Any], env: Mapping[str, str], cancel: threading.Event | None = None
 ) -> Outcome:
@@ -21,10 +30,7 @@ def invoke(
     outcomes: list[Outcome] = []
 
     def work() -> None:
-        try:
-            outcomes.append(tool.function(context, **arguments))
-        except Exception as error:
-            outcomes.append(Outcome.failure(explain(error)))
+        outcomes.append(attempt(tool, arguments, context))
 
     # A thread, because a read from a dead mount cannot be interrupted, only left behind.
     worker = threading.Thread(target=work, name=tool.name, daemon=True)
@@ -40,4 +46,4 @@ def invoke(
     finally:
         context.cancel.set()
         worker.join(_GRACE_SECONDS)
-    return without_home(outcomes[0], context)
+    return outcomes[0]

@@ -22,6 +22,9 @@ class Finding:
     text: str
     next: str
 
+    def as_json(self) -> Json:
+        return {"level": self.level.value, "text": self.text, "next": self.next}
+
 
 def findings_of(outcome: Outcome) -> list[Finding]:
     return [Finding(Level(each["level"]), each["text"], each["next"]) for each in outcome.result.get("findings", ())]
@@ -37,7 +40,6 @@ def report(
     result: Json,
     findings: Iterable[Finding] = (),
     data: Mapping[str, object] | None = None,
-    code: str | None = None,
 ) -> Outcome:
     """None in `result` becomes "unavailable", which a model does not take for zero. `data` defaults to its scalars."""
     ordered = worst_first(findings)
@@ -47,8 +49,7 @@ def report(
     if data is None:
         data = {key: value for key, value in result.items() if not isinstance(value, dict | list)}
         data["findings"] = len(ordered)
-    listed = [{"level": each.level.value, "text": each.text, "next": each.next} for each in ordered]
-    return Outcome(message, data, {"findings": listed, **result}, code)
+    return Outcome(message, data, {"findings": [each.as_json() for each in ordered], **result})
 
 
 def present(**values: object) -> Json:

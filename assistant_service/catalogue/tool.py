@@ -92,7 +92,8 @@ class Vocabulary:
 class Tool:
     """`function(context, **arguments)` returns an Outcome whose message's first line can stand alone as a summary.
 
-    `fast` marks a local tool that is fit to be fetched ahead of any question.
+    `fast` marks a local tool that is fit to be fetched ahead of any question. `instead_of` names a tool whose
+    answer this one includes, so that the router does not pick both.
     """
 
     name: str
@@ -104,6 +105,7 @@ class Tool:
     kind: Kind = Kind.READ
     seconds: float = 10
     fast: bool = False
+    instead_of: str = ""
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
 
     def schema(self) -> Json:

@@ -27,7 +27,8 @@ def _example(tool: Tool) -> str:
 def _parameter(parameter: Parameter) -> click.Parameter:
     if parameter.required:
         return click.Argument([parameter.name])
-    return click.Option([f"--{parameter.name}"], help=parameter.help)
+    choices = f" One of {', '.join(parameter.choices)}." if parameter.choices else ""
+    return click.Option([f"--{parameter.name}"], help=parameter.help + choices)
 
 
 def _command(tool: Tool) -> Command:

@@ -67,10 +67,10 @@ THEME_LIST = Tool(
     list_themes,
     fast=True,
     vocabulary=Vocabulary(
-        sure="""theme pack|packs, paquete|paquetes de tema|temas, hornero|horneroos|desktop|escritorio + themes|temas,
-        themes|temas + installed|instalados""",
-        likely="""themes, temas, skins, rices, theme|tema|look|looks|skin + list|available|other|another|switch|change|
-        choose|pick|options|try|different|otro|cambiar|elegir|disponible|lista""",
+        sure="""theme pack|packs, paquete|paquetes de tema|temas,
+        hornero|horneroos|desktop|escritorio + themes|temas, themes|temas + installed|instalados""",
+        likely="""themes, temas, skins, rices, theme|tema|look|looks|skin + list|available|other|another|switch|
+        change|choose|pick|options|try|different|otro|cambiar|elegir|disponible|lista""",
     ),
 )
 THEME_SHOW = Tool(

@@ -1,0 +1,1 @@
+"""The package managers, each behind the one interface of `database.py`."""

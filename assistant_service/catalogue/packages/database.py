@@ -1,0 +1,81 @@
+"""What the package tools ask of a package manager. Nothing here syncs or changes the system's database."""
+
+import os
+import re
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from assistant_service.core.text import one_line
+
+_LOG_TAIL = 2 * 1024 * 1024
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Update:
+    name: str
+    installed: str
+    available: str
+    held: bool = False
+
+
+@dataclass(frozen=True)
+class Pending:
+    """`age_days` is that of the lists that were consulted, or None where it is not known."""
+
+    updates: list[Update]
+    command: str
+    age_days: int | None
+
+
+@dataclass(frozen=True)
+class Change:
+    time: str
+    action: str
+    name: str
+    version: str
+
+
+class Database(Protocol):
+    name: str
+    upgrade: str
+
+    def pending(self) -> Pending:
+        """Raises where the answer is not known: never synced, or offline."""
+
+    def details(self, package: str) -> tuple[bool, dict[str, str]] | None:
+        """Whether the package is installed, and its fields; None if it is not known."""
+
+    def history(self) -> list[Change] | None:
+        """Oldest first."""
+
+
+def age_days(files: Iterable[Path]) -> int | None:
+    times = []
+    for path in files:
+        with suppress(OSError):
+            times.append(path.stat().st_mtime)
+    return max(int((time.time() - max(times)) / _DAY), 0) if times else None
+
+
+def log_tail(path: Path) -> str | None:
+    try:
+        with path.open("rb") as log:
+            log.seek(max(os.fstat(log.fileno()).st_size - _LOG_TAIL, 0))
+            return log.read(_LOG_TAIL).decode(errors="replace")
+    except OSError:
+        return None
+
+
+def fields(text: str, names: dict[str, str]) -> dict[str, str]:
+    """The wanted `Label: value` lines of the first record. Never ask for the packager: it may be the person."""
+    record = dict(re.findall(r"^(\w[\w -]*?) *: (.*)", text.partition("\n\n")[0], re.MULTILINE))
+    return {
+        key: one_line(record[label], 400)
+        for label, key in names.items()
+        if record.get(label, "None").strip() not in ("", "None", "(none)")
+    }

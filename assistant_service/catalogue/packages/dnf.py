@@ -1,0 +1,63 @@
+"""dnf and rpm."""
+
+import re
+from datetime import datetime
+
+from assistant_service.catalogue.display import size
+from assistant_service.catalogue.packages.database import Change, Pending, Update, age_days, fields
+from assistant_service.catalogue.sources.kernel import entries
+from assistant_service.catalogue.tool import Context
+from assistant_service.core.errors import AssistantError
+
+_FOUND_UPDATES = 100
+# dnf wraps a row whose name is long, so the columns may be on different lines.
+_UPDATE = re.compile(r"^(\S+)\.\w+\s+(\S*\d\S*-\S+)\s+\S+ *$", re.MULTILINE)
+_DETAILS = (
+    "name: %{NAME}\nversion: %{EVR}\ndescription: %{SUMMARY}\nsize: %{SIZE}\ninstalledOn: %{INSTALLTIME:date}\n\n"
+)
+
+
+class Dnf:
+    name = "dnf"
+    upgrade = "sudo dnf upgrade --refresh"
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def in_use(self) -> bool:
+        return bool(self._context.program("dnf"))
+
+    def pending(self) -> Pending:
+        argv = ("dnf", "--cacheonly", "--quiet", "check-update")
+        done = self._context.run(*argv, seconds=40)
+        age = age_days(entries(self._context.root / "var/cache", "*dnf*/*/repodata/repomd.xml"))
+        # With skip_if_unavailable, dnf passes over a repository that it has no cache of, and exits 0.
+        if done.status != _FOUND_UPDATES and (age is None or "no cache" in done.stderr):
+            what = "Updates are unknown: dnf's package lists have never been synced."
+            raise AssistantError("package.never-synced", what, "sudo dnf makecache")
+        if done.status not in (0, _FOUND_UPDATES):
+            raise AssistantError(
+                "package.check-failed", "Updates are unknown: dnf cannot read its lists.", "sudo dnf makecache"
+            )
+        rows = _UPDATE.findall(re.split(r"(?im)^obsoleting packages", done.stdout)[0])
+        return Pending([Update(name, "", version) for name, version in rows], " ".join(argv), age)
+
+    def details(self, package: str) -> tuple[bool, dict[str, str]] | None:
+        text = self._context.output("rpm", "--query", "--queryformat", _DETAILS, "--", package)
+        found = fields(text or "", {key: key for key in re.findall(r"(\w+): ", _DETAILS)})
+        return (True, found | {"size": size(int(found["size"]))}) if "size" in found else None
+
+    def history(self) -> list[Change] | None:
+        """rpm knows when each present version arrived, but not what it replaced or what was removed."""
+        text = self._context.output(
+            "rpm", "--query", "--all", "--queryformat", "%{INSTALLTIME} %{NAME} %{EVR}\n", seconds=8
+        )
+        if text is None:
+            return None
+        rows = sorted(
+            (int(time), name, version) for time, name, version in re.findall(r"(?m)^(\d+) (\S+) (\S+)$", text)
+        )
+        return [
+            Change(f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}", "installed or upgraded", *rest)
+            for time, *rest in rows
+        ]

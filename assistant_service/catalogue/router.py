@@ -1,0 +1,124 @@
+"""Which tools a question calls for, judged from its words alone."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from functools import cache
+
+from assistant_service.catalogue import lexicon
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.catalogue.tool import Kind, Tool
+from assistant_service.catalogue.wording import Place, Wording, split_words, words_in
+
+MOST_TOOLS = 3
+_SURE, _LIKELY, _RELATED = 3, 2, 1
+_FOR_EACH_WORD = 0.2
+_MOST_FOR_WORDS = 0.8
+_WITHIN_OF_BEST = 1.7
+# Of a long text only the ends are read: people put their question before or after what they paste.
+_END_CHARACTERS = 800
+_END_WORDS = 80
+_OWNERS = ("my", "our", "his", "her", "your", "a", "an", "mi", "mis", "un", "una")
+_LINKS = ("of", "in", "for", "de", "del", "en", "para")
+
+
+@dataclass(frozen=True)
+class _Match:
+    tool: str
+    weight: int
+    place: Place
+
+
+def _candidates() -> list[Tool]:
+    tools = catalogue().values()
+    return [tool for tool in tools if tool.kind is Kind.READ and not any(each.required for each in tool.parameters)]
+
+
+@cache
+def _known_words() -> Mapping[str, list[str]]:
+    declared = [text for tool in _candidates() for text in astuple(tool.vocabulary)]
+    signs = (lexicon.OTHER_SUBJECTS, lexicon.OTHER_TASKS, lexicon.GENERAL, lexicon.PERSONAL, lexicon.COMPLAINT)
+    by_letter = defaultdict(list)
+    for word in sorted(words_in(*declared, *signs, *lexicon.SHARED.values(), lexicon.EVERYDAY)):
+        by_letter[word[0]].append(word)
+    return by_letter
+
+
+def _read(question: str) -> Wording:
+    if len(question) > 2 * _END_CHARACTERS:
+        question = f"{question[:_END_CHARACTERS]} {question[-_END_CHARACTERS:]}"
+    words = split_words(question)
+    return Wording(words if len(words) <= 2 * _END_WORDS else words[:_END_WORDS] + words[-_END_WORDS:], _known_words())
+
+
+def _matches(wording: Wording) -> list[_Match]:
+    return [
+        _Match(tool.name, weight, place)
+        for tool in _candidates()
+        for weight, text in zip((_SURE, _LIKELY, _RELATED), astuple(tool.vocabulary), strict=True)
+        for place in wording.find(text)
+    ]
+
+
+def _names_another_subject(wording: Wording, matched: set[int]) -> bool:
+    """A strange word where a subject stands: "my kettle is slow", "muscle memory", "the volume of a barrel"."""
+    for position in wording.strange:
+        before = wording.words[max(position - 2, 0) : position]
+        linked = not set(before).isdisjoint(_LINKS) and not matched.isdisjoint(range(position - 3, position))
+        if position + 1 in matched or linked or (before and before[-1] in _OWNERS):
+            return True
+    return False
+
+
+def _is_about_this_machine(wording: Wording, matches: list[_Match]) -> bool:
+    matched = {position for match in matches for position in match.place}
+
+    def says(text: str) -> bool:
+        """A word inside a tool's own term is no sign ("hot as an oven"), nor is a guess at a typo."""
+        return any(place.isdisjoint(wording.guessed) and not place <= matched for place in wording.find(text))
+
+    sure = any(match.weight == _SURE and match.place.isdisjoint(wording.guessed) for match in matches)
+    machine, personal, complaint = (
+        bool(wording.find(each)) for each in ("@machine", lexicon.PERSONAL, lexicon.COMPLAINT)
+    )
+    if says(lexicon.OTHER_TASKS) and not (wording.find(lexicon.OWN_MACHINE) or (sure and complaint)):
+        return False
+    if says(lexicon.GENERAL) and not (personal or complaint):
+        return False
+    if says(lexicon.OTHER_SUBJECTS):
+        return bool(wording.find(lexicon.OWN_MACHINE)) or (sure and machine)
+    if sure or machine or wording.find("@software"):
+        return True
+    allowed = len(matched - wording.guessed) - 1 + (personal or complaint)
+    return len(wording.strange) <= max(allowed, 0) and not _names_another_subject(wording, matched)
+
+
+def _scores(matches: list[_Match]) -> dict[str, float]:
+    """A term inside a longer one counts for little: "load" in "pages do not load" is not the processor's."""
+    longer = {match.place for match in matches if match.weight > _RELATED and len(match.place) > 1}
+    weights: dict[str, int] = defaultdict(int)
+    covered: dict[str, set[int]] = defaultdict(set)
+    for match in matches:
+        weight = match.weight - any(match.place < other for other in longer)
+        if weight:
+            weights[match.tool] = max(weights[match.tool], weight)
+            covered[match.tool] |= match.place
+    return {
+        tool: weight + min(_FOR_EACH_WORD * (len(covered[tool]) - 1), _MOST_FOR_WORDS)
+        for tool, weight in weights.items()
+    }
+
+
+def route(question: str) -> list[Tool]:
+    """At most three read-only tools that need no arguments, best first; none if the question is about something else."""
+    wording = _read(question)
+    matches = _matches(wording)
+    if not matches or not _is_about_this_machine(wording, matches):
+        return []
+    scores, tools = _scores(matches), catalogue()
+    best = max(scores.values())
+    chosen = [
+        tools[name] for name in sorted(scores, key=lambda name: -scores[name]) if best - scores[name] < _WITHIN_OF_BEST
+    ]
+    included = {tool.instead_of for tool in chosen}
+    return [tool for tool in chosen if tool.name not in included][:MOST_TOOLS]

@@ -1,0 +1,60 @@
+"""Every fast diagnostic at once. It draws only on `diagnostics`, so that it reveals nothing that is turned off."""
+
+from functools import partial
+
+from assistant_service.catalogue.display import counted, table
+from assistant_service.catalogue.invoke import attempt
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.catalogue.report import findings_of, report, worst_first
+from assistant_service.catalogue.sources.reboot import reboot_findings
+from assistant_service.catalogue.together import together
+from assistant_service.catalogue.tool import Context, Tool, Vocabulary
+from assistant_service.core.envelope import Outcome
+
+_SECONDS = 5
+
+
+def check_up(context: Context) -> Outcome:
+    tools = [
+        tool
+        for tool in catalogue().values()
+        if tool.capability == "diagnostics" and tool.fast and tool is not SYSTEM_CHECKUP
+    ]
+    outcomes = together({tool.name: partial(attempt, tool, {}, context) for tool in tools}, _SECONDS)
+    late = Outcome(f"No answer within {_SECONDS} s.", code="tool.timeout")
+    checks = {tool.name: outcomes.get(tool.name, late) for tool in tools}
+    summaries = {name: outcome.message.partition("\n")[0] for name, outcome in checks.items()}
+    findings = worst_first(
+        [*(each for outcome in checks.values() for each in findings_of(outcome)), *reboot_findings(context.root)]
+    )
+    failed = [name for name, outcome in checks.items() if not outcome.ok]
+    verdict = f"{counted(len(findings), 'finding')}" if findings else "nothing wrong found"
+    return report(
+        f"Checkup: {verdict}" + (f"; {', '.join(failed)} could not be run." if failed else "."),
+        table([summary if name not in failed else f"{name}: {summary}"] for name, summary in summaries.items()),
+        findings=findings,
+        result={"checks": summaries, "notRun": failed},
+    )
+
+
+SYSTEM_CHECKUP = Tool(
+    "system_checkup",
+    ("system", "checkup"),
+    "Run all the diagnostics at once and list what is wrong. Start here when the complaint is vague.",
+    "diagnostics",
+    check_up,
+    fast=True,
+    vocabulary=Vocabulary(
+        sure="""healthcheck, system health|status|check|report, estado|salud del sistema|equipo|ordenador,
+        @machine + health|healthy|ok|okay|alright|fine|wrong|weird|strange|acting|broken|problem|issue|diagnose|
+        checkup|trouble|misbehaving|unstable|funny|borked|shape|raro|rara|mal|problema|revisa|chequea|diagnostica|
+        sano|inestable, how|hows|como + @machine + doing|holding|esta|anda|va,
+        check|scan|inspect my|this|the @machine, que le pasa + @machine""",
+        likely="""checkup, check up, health check, diagnose, diagnostic, diagnostico, chequeo, revision,
+        troubleshoot, once over, anything|something|whats|what + wrong|broken|off|weird|worry|amiss|attention,
+        everything|all + ok|okay|fine|alright|good, any problems|issues|trouble, todo + bien|orden,
+        algo + mal|raro|roto|falla, algun problema, check everything, revisa todo, status report, sanity check,
+        nothing works, nada funciona, no funciona nada, acting up""",
+        related="@machine + not|wont|stop|no + work|funciona|anda, crash, reboots, se reinicia",
+    ),
+)

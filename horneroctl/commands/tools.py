@@ -1,0 +1,58 @@
+"""`assistant tools` and `assistant knowledge`."""
+
+from datetime import UTC, datetime
+
+from assistant_service.catalogue.display import table
+from assistant_service.catalogue.knowledge import GENERATED_BY, knowledge_page, usage
+from assistant_service.catalogue.registry import catalogue, is_enabled
+from assistant_service.catalogue.tool import Kind, Tool
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import ENABLED, load_settings
+from horneroctl.cli import command
+
+
+def _keys(enabled: list[Tool]) -> dict[str, object]:
+    """As HorneroOS's horneroctl gives them."""
+    return {
+        "tools": "; ".join(f"{tool.name} -> {' '.join(tool.argv)}" for tool in enabled),
+        "class": "safe-read-only" if all(tool.kind is Kind.READ for tool in enabled) else "broker-typed",
+        "count": len(enabled),
+    }
+
+
+@command("tools", "assistant tools", "assistant tools --json")
+def tools() -> Outcome:
+    """List the model's tools, and the command that shows you what each one sees."""
+    settings, every = load_settings(Paths()), catalogue().values()
+    on = [tool for tool in every if is_enabled(tool, settings)]
+    off = [tool for tool in every if tool not in on]
+    rows = [
+        (tool.name, tool.kind, tool.capability, "on" if tool in on else "off", f"horneroctl {usage(tool)}")
+        for tool in (*on, *off)
+    ]
+    lines = [f"The model may use {len(on)} of {len(every)} tools.", "", *table(rows)]
+    if off:
+        lines += ["", f"To turn one on: horneroctl assistant capability enable {off[0].capability}"]
+    listed = [
+        {**tool.schema(), "argv": tool.argv, "class": tool.kind, "capability": tool.capability, "enabled": tool in on}
+        for tool in every
+    ]
+    return Outcome("\n".join(lines), _keys(on), {"tools": listed})
+
+
+@command("knowledge", "assistant knowledge", "assistant knowledge > tools.md")
+def knowledge() -> Outcome:
+    """Print the live catalogue as dated Markdown."""
+    settings, now = load_settings(Paths()), datetime.now(UTC).replace(microsecond=0)
+    on = [tool for tool in catalogue().values() if is_enabled(tool, settings)]
+    data = {
+        "generated_by": GENERATED_BY,
+        "generated_at": now.isoformat(),
+        **_keys(on),
+        "transport": "loopback",
+        "approvals": "manual",
+        "default": "enabled" if ENABLED.default else "disabled",
+    }
+    result = {"generatedBy": GENERATED_BY, "generatedAt": now.isoformat(), "tools": [tool.name for tool in on]}
+    return Outcome(knowledge_page(settings, now), data, result)

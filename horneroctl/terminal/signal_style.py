@@ -1,10 +1,13 @@
 """How a signal looks on this terminal."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from assistant_service.core.settings import SIGNALS_PALETTE, SIGNALS_THEME, Settings
 from assistant_service.signals.levels import CUES, Level, colour_of, shows_word
+
+if TYPE_CHECKING:
+    from assistant_service.signals.spans import Piece
 
 _CUE_CODES = {"bold": ("1", "22"), "underline": ("4", "24"), "italic": ("3", "23")}
 
@@ -39,6 +42,20 @@ def signal_style(level: str, settings: Settings, environment: Mapping[str, str])
     if colour := _colour_code(Level(level), settings, environment):
         on, off = _escape(colour) + on, off + _escape("39")
     return SignalStyle((on, off), shows_word(settings, coloured=bool(colour)))
+
+
+def as_terminal(pieces: Iterable["Piece"], settings: Settings, environment: Mapping[str, str]) -> str:
+    styles = {level: signal_style(level, settings, environment) for level in Level}
+    parts = []
+    for piece in pieces:
+        if piece.span is None or piece.span.in_code:
+            parts.append(piece.text)
+        elif not piece.is_word:
+            on, off = styles[piece.span.level].paint
+            parts.append(on + piece.text + off)
+        elif styles[piece.span.level].word:
+            parts.append(piece.text)
+    return "".join(parts)
 
 
 def _colour_code(level: Level, settings: Settings, environment: Mapping[str, str]) -> str:

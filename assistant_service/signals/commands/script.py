@@ -1,0 +1,114 @@
+"""The hazards of a shell script, and of the scripts that it hands to other shells."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from assistant_service.signals.commands.command import Command, Word, is_cluster
+from assistant_service.signals.commands.hazard import Hazard
+from assistant_service.signals.commands.programs import hazard_of
+from assistant_service.signals.commands.shell import Script, parse
+from assistant_service.signals.commands.wrappers import SHELLS, joined, run_by_find, unwrap
+
+_DEEPEST = 6
+_LONGEST_PIPE = 32
+_DOWNLOADERS = frozenset({"curl", "wget", "wget2", "fetch", "aria2c", "http", "https", "xh", "nc", "ncat"})
+_DECODERS = frozenset({"base64", "base32", "xxd", "openssl", "rev", "tr", "gunzip", "zcat", "echo", "printf"})
+_INTERPRETER = re.compile(r"(?:python|perl|ruby|node|php)[\d.]*")
+_FAMILIAR_VARIABLE = re.compile(r"\$\{?(?:EDITOR|VISUAL|PAGER|BROWSER|TERMINAL|SHELL)\b|\$\{?(?:HOME|PWD|XDG_\w+)\}?/")
+_BRACES = re.compile(r"\{[^\s{}]*,[^\s{}]*\}")
+
+
+def hazards_of(script: Script, depth: int = 0, *, fed: bool = False) -> Iterator[Hazard]:
+    if script.forks_itself:
+        yield Hazard.FORK_BOMB
+    for command in script.commands:
+        yield from _of_command(replace(command, fed=True) if fed else command, depth)
+
+
+def _of_command(wrapped: Command, depth: int) -> Iterator[Hazard]:
+    command = unwrap(wrapped)
+    if depth > _DEEPEST:
+        yield Hazard.UNREADABLE
+        return
+    if hazard := hazard_of(command):
+        yield hazard
+    if command.program in ("find", "fd"):
+        for inner in run_by_find(command):
+            yield from _of_command(inner, depth + 1)
+    elif command.program in SHELLS or command.program in ("su", "eval", "source", "."):
+        yield from _of_shell(command, depth)
+    elif _INTERPRETER.fullmatch(command.program):
+        reads_code = not command.arguments or command.arguments[0] == "-"
+        given = [word for word in command.words[1:3] if word.text.startswith(("$(", "<("))]
+        if _downloads(_upstream(command) if reads_code else joined(given).sources):
+            yield Hazard.DOWNLOAD_TO_SHELL
+    elif command.words and _is_hidden(command.words[0]):
+        yield Hazard.DOWNLOAD_TO_SHELL if _downloads(command.words[0].sources) else Hazard.UNREADABLE
+
+
+def _is_hidden(name: Word) -> bool:
+    if name.expands:
+        return not _FAMILIAR_VARIABLE.match(name.text) or "$" in name.text[1:]
+    return (name.pattern and name.text not in ("[", "[[")) or bool(_BRACES.search(name.text))
+
+
+def _of_shell(command: Command, depth: int) -> Iterator[Hazard]:
+    code = _code_argument(command)
+    files = [] if command.program == "su" or command.has("s") else command.operands(("-o",))[:1]
+    if code is None and files and files[0].text != "/dev/stdin":
+        if not files[0].text.startswith("<("):
+            return
+        code = files[0]
+    if code := code or command.stdin:
+        yield from _of_code(code, command, depth)
+    elif _downloads(upstream := _upstream(command)):
+        yield Hazard.DOWNLOAD_TO_SHELL
+    elif upstream:
+        literal = _printed(upstream[0])
+        yield from _of_code(literal, command, depth) if literal else [Hazard.UNREADABLE]
+
+
+def _code_argument(command: Command) -> Word | None:
+    if command.program == "eval":
+        return joined(command.words[1:])
+    for index, text in enumerate(command.arguments):
+        if (is_cluster(text) and "c" in text) or text == "--command":
+            return next((word for word in command.words[index + 2 :] if not word.text.startswith("-")), None)
+        if text.startswith("--command="):
+            return replace(command.words[index + 1], text=text.partition("=")[2])
+    return None
+
+
+def _of_code(code: Word, shell: Command, depth: int) -> Iterator[Hazard]:
+    if code.sources and code.text.startswith(("$(", "<(", "`")):
+        # `eval "$(ssh-agent)"` is how many programs set themselves up; only text in disguise is suspect.
+        if _downloads(code.sources):
+            yield Hazard.DOWNLOAD_TO_SHELL
+        elif any(unwrap(each).program in _DECODERS for each in code.sources):
+            yield Hazard.UNREADABLE
+        return
+    script = parse(code.text)
+    yield from hazards_of(script, depth + 1, fed=shell.fed)
+    if script.broken:
+        yield Hazard.UNREADABLE
+
+
+def _upstream(command: Command) -> tuple[Command, ...]:
+    chain: list[Command] = []
+    while command.piped_from and len(chain) < _LONGEST_PIPE:
+        chain.append(command := command.piped_from)
+    return (*chain, *(source for each in chain for word in each.words for source in word.sources))
+
+
+def _downloads(commands: tuple[Command, ...]) -> bool:
+    return any(unwrap(each).program in _DOWNLOADERS for each in commands)
+
+
+def _printed(command: Command) -> Word | None:
+    """What `echo`, `printf` or `cat <<EOF` writes, if that is plain from the command."""
+    if command.program == "cat" and not command.arguments:
+        return command.stdin
+    text = joined(command.operands())
+    plain = command.program in ("echo", "printf") and not re.search(r"\\(?!n)|%", text.text)
+    return replace(text, text=text.text.replace("\\n", "\n")) if plain else None

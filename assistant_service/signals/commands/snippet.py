@@ -1,0 +1,115 @@
+"""From a piece of Markdown code to its hazards: whether it is shell at all, and which lines are typed."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from assistant_service.signals.commands.hazard import Hazard
+from assistant_service.signals.commands.programs import KNOWN_PROGRAMS
+from assistant_service.signals.commands.script import hazards_of
+from assistant_service.signals.commands.shell import parse
+from assistant_service.signals.commands.wrappers import SHELLS, WRAPPERS
+
+_BASH = frozenset({"sh", "bash", "shell", "ksh", "dash", "posix", "shellscript", "shell-script"})
+_SESSION = frozenset({"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"})
+_MAYBE_SHELL = frozenset({"", "text", "txt", "plain", "plaintext", "zsh", "fish", "cmd", "command", "cli", "linux"})
+_LONGEST = 64 * 1024
+
+_HOST = r"(?:\([\w.-]+\) )?(?:\[[\w.-]+@[^\]\n]{1,80}\]|[\w.-]+@[\w.-]+(?:[: ][^\s$#%]{0,80})? ?)"
+_PROMPT = re.compile(rf"\s*(?:{_HOST}[$#%]|[$%\u276f\u279c]|~ ?\$) +")
+_ROOT_PROMPT = re.compile(r"\s*[#>] +")
+_CONTINUED = re.compile(r"(?:\\|\||&&)\s*$")
+_PLACEHOLDER = re.compile(r"(?<!<)<[A-Za-z][\w ./|-]{0,60}(?<! )>")
+_WORDS = re.compile(r"[a-z][\w-]*")
+_WORTH_PARSING = (KNOWN_PROGRAMS | SHELLS | WRAPPERS | {"eval", "su", "fd"}) - {"if", "else", "do", "while", "time"}
+_DISGUISE = re.compile(r"""[$`\\]|/dev/|>\s*/|\(\)\s*\{|\w['"]+\w|\{\S{0,80},|/\w*[?*\[]""")
+_HIDDEN_NAME = re.compile(
+    r"""^\s*(?:"?\$(?:\{?\w+\}?|\([^()\n]*\))\S*\s+[-/~]|\w*\{\w*,[^\s{}]*\}\w*\s+[-/~]|\{\w+,-[^\s{}]*\}"""
+    r"|/(?:usr/)?s?bin/\S*[?*\[]\S*\s+[-/~])",
+    re.MULTILINE,
+)
+
+
+def hazards_in(code: str, info: str | None) -> tuple[Hazard, ...]:
+    """`info` is a fence's info string: empty for an unlabelled block, None for inline code."""
+    language = "".join(re.findall(r"[\w+-]+", (info or "").lower())[:1])
+    if language not in _BASH | _SESSION | _MAYBE_SHELL:
+        return ()
+    if len(code) > _LONGEST:
+        return (Hazard.UNREADABLE,) if language in _BASH or _names_a_program(code) else ()
+    return (_remembered if len(code) < 256 else _hazards)(code.replace("\r", ""), language)
+
+
+def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
+    typed, prompted = _typed(code, language)
+    source = _PLACEHOLDER.sub("${placeholder}", typed)
+    if not (language in _BASH or _names_a_program(source) or _DISGUISE.search(source)):
+        return ()
+    script = parse(source)
+    found = list(hazards_of(script))
+    if script.broken:
+        found += _line_by_line(source)
+    known = [hazard for hazard in dict.fromkeys(found) if hazard is not Hazard.UNREADABLE]
+    if known:
+        return tuple(known)
+    # Code with no label is as often a file's content, some output or another language, and none of those parses.
+    if language in _BASH or (prompted and language in _SESSION):
+        unreadable = (bool(found) or script.broken) and not _only_placeholders_hidden(source, script.broken)
+    else:
+        runs = any(each.program in _WORTH_PARSING and (each.arguments or each.piped_from) for each in script.commands)
+        disguised = _HIDDEN_NAME.search(typed) and (found or (script.broken and typed.lstrip().startswith("{")))
+        unreadable = bool(disguised or (found and runs and not script.broken))
+    return (Hazard.UNREADABLE,) if unreadable else ()
+
+
+_remembered = lru_cache(maxsize=128)(_hazards)
+
+
+def _only_placeholders_hidden(source: str, broken: bool) -> bool:
+    """`<your command>` is for the person to fill in, so they know what it runs."""
+    plain = source.replace("${placeholder}", "placeholder")
+    return not broken and plain != source and not any(hazards_of(parse(plain)))
+
+
+def _names_a_program(code: str) -> bool:
+    return not _WORTH_PARSING.isdisjoint(_WORDS.findall(code.lower()))
+
+
+def _line_by_line(source: str) -> Iterator[Hazard]:
+    """One stray quote in a line of output would otherwise hide every command after it."""
+    for line in source.replace("\\\n", "").split("\n"):
+        if _names_a_program(line):
+            script = parse(line)
+            quote = next((mark for mark in "\"'" if line.count(mark) % 2), "") if script.broken else ""
+            yield from hazards_of(parse(line + quote) if quote else script)
+
+
+def _typed(code: str, language: str) -> tuple[str, bool]:
+    """The code without prompts, and whether it had any. In a session, the other lines are output."""
+    lines = code.split("\n")
+    prompts = [_PROMPT.match(line) for line in lines]
+    # Elsewhere a `#` begins a comment, unless there is nothing else: the Arch wiki's way to say "as root".
+    as_root = language not in _BASH and all(_ROOT_PROMPT.match(line) for line in lines if line.strip())
+    if language in _SESSION or as_root:
+        prompts = [prompt or _ROOT_PROMPT.match(line) for prompt, line in zip(prompts, lines, strict=True)]
+    if not any(prompts):
+        return code, False
+    typed: list[str] = []
+    continued = False
+    for prompt, line in zip(prompts, lines, strict=True):
+        if prompt or continued or (language not in _SESSION and _begins_with_a_program(line)):
+            typed.append(line[prompt.end() :] if prompt else line.removeprefix("> "))
+            continued = bool(_CONTINUED.search(line)) or _in_heredoc(typed)
+    return "\n".join(typed), True
+
+
+def _begins_with_a_program(line: str) -> bool:
+    return "".join(line.split()[:1]) in _WORTH_PARSING
+
+
+def _in_heredoc(typed: list[str]) -> bool:
+    recent = typed[-200:]
+    for index in range(len(recent) - 1, -1, -1):
+        if "<<" in recent[index] and (start := re.search(r"""(?<!<)<<-?\s*['"]?(\w+)""", recent[index])):
+            return start[1] not in map(str.strip, recent[index + 1 :])
+    return False

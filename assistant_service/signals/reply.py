@@ -1,0 +1,29 @@
+"""A reply's signals, as it streams and as it is stored: the model's markup, then the pass over suggested commands."""
+
+from assistant_service.signals.markup import read_markup
+from assistant_service.signals.rules import Rules
+from assistant_service.signals.spans import Layout, Piece, Resolved
+from assistant_service.signals.stream import MarkupStream
+from assistant_service.signals.suggestions import CommandPass
+
+
+class SignalStream:
+    """The pieces joined are the plain stream. A span's offsets count from the start of that stream."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._markup = MarkupStream(rules)
+        self._commands = CommandPass()
+        self._layout = Layout()
+
+    def feed(self, delta: str) -> list[Piece]:
+        return self._layout.place(self._commands.feed(self._markup.feed(delta)))
+
+    def finish(self) -> list[Piece]:
+        return self._layout.place(self._commands.feed(self._markup.finish()) + self._commands.finish())
+
+
+def resolve_reply(text: str, rules: Rules) -> Resolved:
+    pieces, marks = read_markup(text, rules)
+    commands = CommandPass()
+    placed = Layout().place(commands.feed(pieces) + commands.finish())
+    return Resolved(tuple(placed), (*marks, *commands.marks))

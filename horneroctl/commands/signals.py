@@ -1,0 +1,91 @@
+"""`horneroctl assistant signals`: the inline signals of a reply."""
+
+import json
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from assistant_service.core.envelope import Outcome, envelope_line
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import Settings, load_settings
+from assistant_service.core.text import clean
+from assistant_service.signals.desktop import as_desktop
+from assistant_service.signals.markup import resolve_markup
+from assistant_service.signals.rules import Budget, PassedCalls, Rules
+from assistant_service.signals.spans import Call, Resolved
+from assistant_service.signals.surfaces import as_markdown, as_rich_text
+from horneroctl.cli import group, invocation
+from horneroctl.terminal.signal_style import as_terminal
+
+_REPLY_LIMIT = 8 * 1024 * 1024
+
+signals = group("signals", "Audit or render inline signals.", "assistant signals render < reply.txt")
+
+
+@signals.subcommand(
+    "render",
+    "assistant signals render < reply.txt",
+    "assistant signals render --surface markdown --passed system_disk < reply.txt",
+)
+@click.option(
+    "--surface",
+    type=click.Choice(["plain", "terminal", "markdown", "rich", "desktop"]),
+    help="What to write for. The default is terminal on a terminal, and plain elsewhere.",
+)
+@click.option(
+    "--passed", multiple=True, metavar="TOOL", help="A tool that succeeded, and so may back a go. Repeatable."
+)
+def render(surface: str | None, passed: tuple[str, ...]) -> NoReturn:
+    """Resolve the signal tags in the text on standard input."""
+    call = invocation()
+    on_terminal = not call.json and sys.stdout.isatty()
+    surface = surface or ("terminal" if on_terminal else "plain")
+    settings = load_settings(Paths())
+    calls = PassedCalls()
+    for tool in passed:
+        calls.add(Call("", tool))
+    text = _read_reply()
+    # Where the text is bound for a terminal, or for an envelope, which holds no control characters, they go first:
+    # removing them later could join a tag, and would shift the offsets.
+    if on_terminal or call.json or surface == "terminal":
+        text = clean(text)
+    resolved = resolve_markup(text, Rules(Budget.from_settings(settings), backing=calls))
+    written = _write(resolved, surface, settings)
+    # Printed here, since `dispatch` would strip the colours and add a newline to a filter's output.
+    if call.json:
+        envelope = json.loads(envelope_line(call.command, Outcome(resolved.text, {}, resolved.to_json())))
+        print(json.dumps(envelope | {"data": {"text": written, "surface": surface}}))
+    else:
+        sys.stdout.buffer.write((written.removesuffix("\n") + "\n" if on_terminal else written).encode())
+    click.get_current_context().exit()
+
+
+def _read_reply() -> str:
+    if sys.stdin is None:
+        return ""
+    if sys.stdin.isatty():
+        print("Reading the reply from the keyboard. End it with Ctrl-D.", file=sys.stderr)
+    content = sys.stdin.buffer.read(_REPLY_LIMIT + 1)
+    if len(content) > _REPLY_LIMIT:
+        raise AssistantError(
+            "signals.too_large",
+            "The text is over 8 MiB, the limit for a reply.",
+            "head -c 8M FILE | horneroctl assistant signals render",
+        )
+    return content.decode(errors="replace")
+
+
+def _write(resolved: Resolved, surface: str, settings: Settings) -> str:
+    match surface:
+        case "terminal":
+            return as_terminal(resolved.pieces, settings, os.environ)
+        case "markdown":
+            return as_markdown(resolved.pieces)
+        case "rich":
+            return as_rich_text(resolved.pieces, settings)
+        case "desktop":
+            return as_desktop(resolved, settings)
+    return resolved.text

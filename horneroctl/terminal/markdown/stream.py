@@ -1,0 +1,222 @@
+"""Sending each line of a reply to the block that draws it."""
+
+from collections.abc import Callable
+
+from horneroctl.terminal.markdown.blocks import QUOTE, Container, Kind, LineStart, read_line_start
+from horneroctl.terminal.markdown.fences import OPENING, Fence
+from horneroctl.terminal.markdown.inline import Inline, Paints
+from horneroctl.terminal.markdown.styles import DIM, MAGENTA, PLAIN, Paint, Pen, Span, Style
+from horneroctl.terminal.markdown.tables import Table, is_delimiter
+from horneroctl.terminal.markdown.wrapping import NEWLINE, Flow, columns_of
+
+_LONGEST_HELD_LINE = 2000
+_LEAST_ROOM = 8
+_HEADINGS = {1: Style(bold=True, underline=True, colour=MAGENTA), 2: Style(bold=True, colour=MAGENTA)}
+
+
+class MarkdownStream:
+    """Turns Markdown, cut anywhere, into text to append to a terminal. It does no I/O."""
+
+    def __init__(self, width: Callable[[], int], styled: bool, colour: bool) -> None:
+        self._width = width
+        self._pen = Pen(styled, colour)
+        self._document = _Document(self._pen, width)
+
+    def feed(self, text: str, paint: Paint | None = None) -> str:
+        """`paint` is the pair of escapes (on, off) to wrap this text in. It is ignored in code and without colour."""
+        *lines, rest = text.split("\n")
+        for line in lines:
+            self._document.add(line, [paint] * len(line), ended=True)
+        if rest:
+            self._document.add(rest, [paint] * len(rest), ended=False)
+        return self._pen.take()
+
+    def finish(self) -> str:
+        """All that was held back, with every style closed and the line ended. What is fed next starts afresh."""
+        self._document.close()
+        self._document = _Document(self._pen, self._width)
+        return self._pen.take()
+
+
+class _Document:
+    def __init__(self, pen: Pen, width: Callable[[], int]) -> None:
+        self._pen = pen
+        self._width = width
+        self._line = ""
+        self._paints: Paints = []
+        self._rest_of_line: Callable[[str, Paints, bool], None] | None = None
+        self._containers: tuple[Container, ...] = ()
+        self._begun = False
+        self._gap: tuple[Container, ...] | None = None
+        self._indented_code = False
+        self._fence: Fence | None = None
+        self._header: tuple[LineStart, str, Paints] | None = None
+        self._table: Table | None = None
+
+    def add(self, text: str, paints: Paints, ended: bool) -> None:
+        if self._rest_of_line:
+            self._rest_of_line(text, paints, ended)
+        else:
+            self._line += text
+            self._paints += paints
+            self._route(ended)
+        if ended or self._rest_of_line:
+            self._line, self._paints = "", []
+        if ended:
+            self._rest_of_line = None
+
+    def close(self) -> None:
+        if self._line or self._rest_of_line:
+            self.add("", [], ended=True)
+        self._close_fence()
+        self._close_table()
+
+    def _route(self, ended: bool) -> None:
+        too_long = len(self._line) > _LONGEST_HELD_LINE
+        if self._fence and (not (ended or too_long) or self._code_line(self._fence, ended, too_long)):
+            return
+        start = read_line_start(self._line, ended, self._containers)
+        if not start:
+            return
+        if start.kind in (Kind.FENCE, Kind.ROW):
+            if too_long:
+                start = start._replace(kind=Kind.PROSE)
+            elif not ended:
+                return
+        text, paints = self._line[start.content :], self._paints[start.content :]
+        if start.kind is Kind.ROW:
+            self._row(start, text, paints)
+            return
+        self._close_table()
+        self._block(start, text, paints, ended)
+
+    def _block(self, start: LineStart, text: str, paints: Paints, ended: bool) -> None:
+        if start.kind is Kind.BLANK and all(container == QUOTE for container in start.opened):
+            self._containers = (*start.continued, *start.opened)
+            self._leave_gap(self._containers)
+            return
+        apart = self._gap is not None or not self._begun
+        self._indented_code = (
+            start.indent >= 4 and not (start.continued or start.opened) and (apart or self._indented_code)
+        )
+        if start.kind is Kind.FENCE and (opening := OPENING.match(text)):
+            self._enter_whole_lines(start, ())
+            self._fence = Fence(self._pen, self._width, self._line[: start.content], opening)
+        elif self._indented_code:
+            self._enter(start)
+            self._rest_of_line = self._verbatim
+            self._verbatim(self._line, [], ended)
+        elif start.kind is Kind.RULE:
+            margin = self._enter(start)
+            self._pen.write(Span(("─" if self._pen.styled else "-") * self._room(margin), DIM), NEWLINE)
+        else:
+            self._rest_of_line = self._prose(start)
+            self._rest_of_line(text, paints, ended)
+
+    def _prose(self, start: LineStart) -> Callable[[str, Paints, bool], None]:
+        style, lead = PLAIN, " " * min(start.indent, self._width() // 4)
+        if start.kind is Kind.HEADING:
+            self._leave_gap(start.continued)
+            style, lead = (
+                _HEADINGS.get(start.level, Style(bold=True)),
+                "" if self._pen.styled else "#" * start.level + " ",
+            )
+        margin = [*self._enter(start), Span(" " * len(lead))]
+        self._pen.write(Span(lead))
+        inline = Inline(style, show_marks=not self._pen.colour)
+        flow = Flow(self._pen.write, lambda: self._room(margin), margin)
+
+        def add(text: str, paints: Paints, ended: bool) -> None:
+            flow.add(inline.feed(text, paints, ended))
+            if ended:
+                flow.close()
+
+        return add
+
+    def _verbatim(self, text: str, _: Paints, ended: bool) -> None:
+        self._pen.write(Span(text + "\n" * ended))
+
+    def _enter_whole_lines(self, start: LineStart, beside: tuple[Container, ...]) -> None:
+        """Code and tables cannot share a line with the marker of the item that they open."""
+        if any(container != QUOTE for container in start.opened):
+            self._enter(start)
+            self._pen.write(NEWLINE)
+        else:
+            self._containers = (*start.continued, *start.opened)
+            self._draw_gap(beside)
+
+    def _code_line(self, fence: Fence, ended: bool, too_long: bool) -> bool:
+        """Whether the line belonged to the block."""
+        code = fence.code_in(self._line[: _LONGEST_HELD_LINE + 1])
+        if code is None:
+            self._close_fence()
+        elif too_long:
+            self._rest_of_line = self._verbatim
+            self._verbatim(code + self._line[_LONGEST_HELD_LINE + 1 :], [], ended)
+        elif fence.ends_at(code):
+            self._close_fence()
+        else:
+            fence.write(code)
+        return code is not None
+
+    def _close_fence(self) -> None:
+        if self._fence:
+            self._fence.close()
+            self._fence = None
+
+    def _row(self, start: LineStart, text: str, paints: Paints) -> None:
+        same_place = not start.opened and start.continued == self._containers
+        if self._table and same_place:
+            self._table.add(text, paints)
+        elif self._header and same_place and is_delimiter(text):
+            (first, header, header_paints), self._header = self._header, None
+            self._leave_gap(first.continued)
+            self._enter_whole_lines(first, first.continued)
+            margin = self._margin(self._containers)
+            self._table = Table(self._pen, lambda: self._room(margin), margin, (header, header_paints), text)
+        else:
+            self._close_table()
+            self._header = (start, text, paints)
+            self._containers = (*start.continued, *start.opened)
+
+    def _close_table(self) -> None:
+        if self._header:
+            start, text, paints = self._header
+            self._prose(start)(text, paints, True)
+        if self._table:
+            self._table.flush()
+            self._leave_gap(self._containers)
+        self._header = self._table = None
+
+    def _leave_gap(self, containers: tuple[Container, ...]) -> None:
+        """Ask for one blank line. It is drawn only when something follows, so a reply never ends with one."""
+        if self._gap is None or len(containers) < len(self._gap):
+            self._gap = containers
+
+    def _draw_gap(self, continued: tuple[Container, ...]) -> None:
+        if self._gap is not None and self._begun:
+            bars = "".join(span.text for span in self._margin(continued[: len(self._gap)]))
+            self._pen.write(Span(bars.rstrip(), DIM), NEWLINE)
+        self._gap, self._begun = None, True
+
+    def _enter(self, start: LineStart) -> list[Span]:
+        """Draw the line's markers, and give the margin for the lines that it wraps onto."""
+        self._draw_gap(start.continued)
+        self._containers = (*start.continued, *start.opened)
+        self._pen.write(*self._margin(start.continued))
+        for depth, container in enumerate(start.opened, len(start.continued)):
+            self._pen.write(self._marker(container, depth))
+        return self._margin(self._containers)
+
+    def _marker(self, container: Container, depth: int) -> Span:
+        if container == QUOTE:
+            return Span("│ " if self._pen.styled else "> ", DIM)
+        if container.marker[0].isdigit():
+            return Span(f"{container.marker} ")
+        return Span(f"{'•◦'[depth % 2]} " if self._pen.styled else "- ")
+
+    def _margin(self, containers: tuple[Container, ...]) -> list[Span]:
+        return [self._marker(one, 0) if one == QUOTE else Span(" " * (len(one.marker) + 1)) for one in containers]
+
+    def _room(self, margin: list[Span]) -> int:
+        return max(_LEAST_ROOM, self._width() - columns_of(margin))

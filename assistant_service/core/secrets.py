@@ -4,34 +4,102 @@ import re
 
 MASK = "[masked]"
 
-_SHAPES = (
-    r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{0,40}-----|\Z)",
-    r"\b(?:sk|xai|gsk|pplx|nvapi)[-_][A-Za-z0-9_-]{20,}",
-    r"\b[sr]k_(?:live|test)_[A-Za-z0-9]{10,}",
-    r"\b(?:gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-)[A-Za-z0-9_-]{20,}",
-    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    r"\bAIza[A-Za-z0-9_-]{30,}",
-    r"\bxox[abeprs]-[A-Za-z0-9-]{10,}",
-    r"\beyJ[A-Za-z0-9_-]{8,2048}\.[A-Za-z0-9_-]{8,8192}\.[A-Za-z0-9_-]{8,}",
-    r"(?<![0-9])[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}",
+# No private key is longer: a cut this far from the text that is kept cannot hide a key's markers from us.
+LONGEST_SECRET = 32 * 1024
+
+# Groups are made atomic with (?>...), since before Python 3.11.5 a possessive group matches wrongly.
+_KEY_KIND = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_BODY = r"(?>(?:\s|\\[nr])+)(?:[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/]+=+|(?:Proc-Type|DEK-Info|Comment): [^\n\\]*)"
+_PRIVATE_KEY = (
+    rf"-----BEGIN {_KEY_KIND}"
+    rf"(?:(?>(?:[^-]|-(?!----[BE])){{16,{LONGEST_SECRET}}})-----END {_KEY_KIND}|(?:{_KEY_BODY})+)"
 )
-_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|psk|(?:api|access|private|secret|server|auth)[_-]?key)"
+_KEY_END = rf"-----END {_KEY_KIND}"
+_BASE64_LINES_BACKWARDS = r"\r?\n?\r?[A-Za-z0-9+/=]{1,80}+(?:\n\r?[A-Za-z0-9+/]{40,80}+(?![^\n]))+"
+
+# What tells a key from an identifier with the same prefix, such as npm_config_prefix, is one long unbroken part.
+_RANDOM = r"(?=[\w-]{0,128}?[A-Za-z0-9]{16})[\w-]{20,}+"
+_SHAPES = (
+    rf"(?:(?:sk|xai|gsk|pplx|nvapi)[-_]|gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-|tskey-|dop_v1_){_RANDOM}",
+    r"(?:glpat-|sk-(?:proj|ant|or)-)[\w-]{20,}+",
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}+",
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"(?:AIza|ya29\.)[\w-]{30,}+",
+    r"xox[abeprs]-[A-Za-z0-9-]{10,}+",
+    r"AGE-SECRET-KEY-1[A-Z0-9]{20,}+",
+    r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+",
+    r"(?:bot)?[0-9]{8,10}:AA[\w-]{30,}+",
+)
+_SHAPE = rf"(?a)(?<![A-Za-z0-9])(?:{'|'.join(_SHAPES)})"
+
+_NAME = (
+    r"(?:(?i:pass(?:word|wd|phrase)|secret(?:_key_base)?|token|psk"
+    r"|(?:api|access|private|secret|server|auth|preshared|encryption|signing)[_-]?key)|_PASS|_pass|_KEY)"
+)
+_VALUE = (
+    r"""(?:(?P<quote>\\?["'])(?P<quoted>(?>(?:(?!(?P=quote))(?:\\.|[^\n])){4,4096}))"""
+    r"""|(?P<bare>(?>(?:[^\s"'&;,]|[&;,](?![\w-]{1,40}=|\s|\Z)){4,})))"""
+)
+_NAMED = (
+    rf"""(?=[AEPSTaepst_]){_NAME}(?P<sign>\\?["']?[ \t]{{0,16}}(?:=>|:=|[=:])[ \t]{{0,16}}){_VALUE}""",
+    rf"--(?:[a-z]{{1,12}}-){{0,2}}{_NAME}(?P<sign> {{1,8}})(?!-){_VALUE}",
+)
 # In each of these the lead stays, since it tells the reader what was there.
 _LEADS = (
-    r"(?P<lead>\b(?:bearer|authorization: ?basic) +)(?=[A-Za-z._~+/=-]{0,64}[0-9A-Z])[A-Za-z0-9._~+/=-]{16,}",
-    r"(?P<lead>://[^\s/:@]{0,128}:)[^\s/@]{1,256}(?=@)",
-    rf"(?P<lead>{_NAME}[\"']? {{0,3}}[=:] {{0,3}}[\"'])[^\"'\n]{{4,}}",
-    rf"(?P<lead>{_NAME} {{0,3}}= {{0,3}})[^\s\"'&;,]{{4,}}",
-    # "password: authentication failed" is prose, so after a colon the value must not be a plain word.
-    rf"(?P<lead>{_NAME}[\"']?: {{0,3}})(?=[A-Za-z]{{0,64}}[0-9_!@#$%^*+/=])[^\s\"',]{{6,}}",
-    rf"(?P<lead>--{_NAME} +)[^\s-]\S{{3,}}",
+    r"(\b(?i:bearer) {1,8})(?=[A-Za-z._~+/=-]{0,64}?(?:[0-9]|[a-z][A-Z]))[\w.~+/=-]{16,}+",
+    r"""(\b(?i:authorization["']?: ?["']?(?:basic|token|bearer)) {1,8})[\w.~+/=-]{8,}+""",
+    r"(\b(?i:cookie): {1,8})[\w.-]{1,64}=[^\n\"']{8,}+",
+    r"(://[^\s/:@]{0,128}+:)(?![$<{*])[^\s/]{1,256}(?=@)",
+    r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]{20,}+",
 )
+_STAND_IN = (
+    r"(?i)[(<\[]?(?:none|null|nil|true|false|unset|empty|hidden|masked|redacted|required|missing|invalid|expired"
+    r"|string|compat|files|[*x.•]+)[)>\]]?[.,:)}]*|\$\{?[A-Z_]+\}?|\$\(.*|<[\w -]+>?|\{\{.*|%\(?\w+\)?s?"
+)
+_CODE_OR_PATH = r"[A-Za-z_][A-Za-z_.]*[(\[].*|(?:self|os|args|config|settings)\.[\w.]+\)?|~?(?:/[a-z0-9._-]+){2,}:?"
 
 
 def mask_secrets(text: str) -> tuple[str, int]:
     """The text with each secret replaced, and how many there were."""
     before = text.count(MASK)
-    text = re.sub("|".join(_SHAPES), MASK, text)
+    if "PRIVATE KEY" in text:
+        text = _mask_key_ends(re.sub(_PRIVATE_KEY, MASK, text))
+    text = re.sub(_SHAPE, MASK, text)
     for pattern in _LEADS:
-        text = re.sub(pattern, rf"\g<lead>{MASK}", text, flags=re.IGNORECASE)
-    return text, text.count(MASK) - before
+        text = re.sub(pattern, rf"\1{MASK}", text)
+    for pattern in _NAMED:
+        text = re.sub(pattern, _mask_value, text)
+    return text, max(0, text.count(MASK) - before)
+
+
+def _mask_key_ends(text: str) -> str:
+    """The last lines of a key whose beginning is missing, as `tail` leaves them."""
+    *parts, last = re.split(f"(?={_KEY_END})", text)
+    for number, part in enumerate(parts):
+        if body := re.match(_BASE64_LINES_BACKWARDS, part[::-1]):
+            parts[number] = f"{part[: -body.end()]}{MASK}\n"
+    return "".join(parts) + last
+
+
+def _mask_value(found: re.Match[str]) -> str:
+    group = "quoted" if found["quoted"] else "bare"
+    value = found[group]
+    if re.fullmatch(_STAND_IN, value) or (group == "bare" and not _is_value(found)):
+        return found[0]
+    return found.string[found.start() : found.start(group)] + MASK
+
+
+def _is_value(found: re.Match[str]) -> bool:
+    """Whether an unquoted word after a secret's name is its value, and not code or the rest of a sentence."""
+    value, sign = found["bare"], found["sign"]
+    if value.startswith("=") or re.fullmatch(_CODE_OR_PATH, value):
+        return False
+    if "=" in sign or not re.fullmatch(r"[^\W\d_]+(?:[-'][^\W\d_]+)*[.:!?)]*", value):
+        return True
+    if not (value.islower() or value.istitle() or value.isupper()):
+        return True
+    # "password: authentication failed" is prose, but alone on its line, as in YAML, a plain word is a password.
+    start = max(0, found.start() - 80)
+    lead = found.string[start : found.start()].rpartition("\n")[2]
+    alone = re.fullmatch(r"[ \t-]*[\w.]*", lead) and found.string[found.end() : found.end() + 1] in "\r\n"
+    return bool(alone) and ":" in sign

@@ -18,7 +18,8 @@ class Excerptable:
     """Works only on the ends that `most` bytes could reach, which is what keeps 64 MiB quick."""
 
     def __init__(self, text: str, most: int) -> None:
-        self._lines = text.count("\n") + (not text.endswith("\n"))
+        text = text.rstrip()
+        self._lines = text.count("\n") + 1
         self._characters = len(text)
         reach = 2 * most + 3 * LONGEST_SECRET
         self._whole = len(text) <= 2 * reach
@@ -52,7 +53,7 @@ class Excerptable:
 
 def _harmless(text: str) -> tuple[bytes, int]:
     masked, count = mask_secrets(clean(text))
-    return masked.removesuffix("\n").encode(), count
+    return masked.encode(), count
 
 
 def _kept(first: int, last: int, total: int, unit: str) -> str:

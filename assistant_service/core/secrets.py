@@ -54,7 +54,7 @@ _LEADS = (
 )
 _STAND_IN = (
     r"(?i)[(<\[]?(?:none|null|nil|true|false|unset|empty|hidden|masked|redacted|required|missing|invalid|expired"
-    r"|string|compat|files|[*x.•]+)[)>\]]?[.,:)}]*|\$\{?[A-Z_]+\}?|\$\(.*|<[\w -]+>?|\{\{.*|%\(?\w+\)?s?"
+    r"|string|compat|files|[*x.•]+)[)>\]]?[.,:)}]*|\$\{?[A-Z_]+\}?|\$\(.*|<[\w -]+>?|\{\{.*|%\(?\w+\)?s?| \+ .*"
 )
 _CODE_OR_PATH = r"[A-Za-z_][A-Za-z_.]*[(\[].*|(?:self|os|args|config|settings)\.[\w.]+\)?|~?(?:/[a-z0-9._-]+){2,}:?"
 
@@ -94,12 +94,12 @@ def _is_value(found: re.Match[str]) -> bool:
     value, sign = found["bare"], found["sign"]
     if value.startswith("=") or re.fullmatch(_CODE_OR_PATH, value):
         return False
-    if "=" in sign or not re.fullmatch(r"[^\W\d_]+(?:[-'][^\W\d_]+)*[.:!?)]*", value):
+    if sign.endswith("=") or not re.fullmatch(r"[^\W\d_]+(?:[-'][^\W\d_]+)*[.,:!?)]*", value):
         return True
     if not (value.islower() or value.istitle() or value.isupper()):
         return True
-    # "password: authentication failed" is prose, but alone on its line, as in YAML, a plain word is a password.
+    # "password: authentication failed" is prose. A plain word counts only alone on its line, as in YAML or INI.
     start = max(0, found.start() - 80)
     lead = found.string[start : found.start()].rpartition("\n")[2]
     alone = re.fullmatch(r"[ \t-]*[\w.]*", lead) and found.string[found.end() : found.end() + 1] in "\r\n"
-    return bool(alone) and ":" in sign
+    return bool(alone) and bool(sign.strip()) and "self." not in lead

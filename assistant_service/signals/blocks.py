@@ -13,7 +13,7 @@ _FENCE = re.compile(r" {0,3}(?:(`{3,}+)([^`]*)|(~{3,}+)(.*))")
 _RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+\s*")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++)\s*")
 _HEADING = re.compile(r" {0,3}#{1,6}(?:\s|$)")
-_INDENT = re.compile(r"[ \t>]*")
+_MARKERS = re.compile(r"[ \t>*+.)\d-]*")
 _TICKS = re.compile(r"(\\*+)(`++)|\\++")
 
 
@@ -61,7 +61,7 @@ class Blocks:
         if text and text[0] not in _MAY_BE_MARKUP and not self._containers and not self.fence:
             continues, self._open = self._open is Kind.PROSE, Kind.PROSE
             return Line(Kind.PROSE, text, continues)
-        if "\t" in text and (indent := _INDENT.match(text)):
+        if "\t" in text and (indent := _MARKERS.match(text)):
             text = indent[0].expandtabs(4) + text[indent.end() :]
         depth, text = self._enter(text)
         # A model often forgets to indent code under a list item, and means it as code all the same.

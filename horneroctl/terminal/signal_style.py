@@ -11,18 +11,19 @@ if TYPE_CHECKING:
 
 _CUE_CODES = {"bold": ("1", "22"), "underline": ("4", "24"), "italic": ("3", "23")}
 
-# Chosen by eye, in the order of Level: the nearest colour makes day caution and whisper the same, or a grey.
+# In the order of Level. Tables rather than the nearest colour, so that no two levels can fall on the same one.
 _256_COLOURS = {
     ("default", "night"): (203, 220, 77, 187, 255),
     ("default", "day"): (160, 130, 28, 94, 234),
     ("cvd", "night"): (166, 227, 74, 187, 255),
     ("cvd", "day"): (161, 58, 24, 94, 234),
 }
+# The yellow of the 16 cannot be read on a light background.
 _16_COLOURS = {
     ("default", "night"): (91, 93, 92, 37, 97),
-    ("default", "day"): (31, 33, 32, 90, 30),
+    ("default", "day"): (31, 35, 32, 90, 30),
     ("cvd", "night"): (91, 93, 96, 37, 97),
-    ("cvd", "day"): (31, 33, 34, 90, 30),
+    ("cvd", "day"): (31, 30, 34, 90, 30),
 }
 
 

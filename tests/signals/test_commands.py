@@ -113,6 +113,8 @@ sudo chmod 644 /etc/hosts
 sudo pacman -Syu
 sudo pacman -Rns <package>
 pacman -Qdt
+sudo pacman -Sy archlinux-keyring && sudo pacman -Su
+echo hello > /dev/usb/lp0
 pacman -Fy
 curl -s example.org | python3 -m json.tool
 curl -fsSLO example.org/a
@@ -162,7 +164,10 @@ def test_an_everyday_or_quoted_command_gets_nothing(command):
         ("```python\nos.system('rm -rf /')\n```", []),
         ("```\ndef f(x):\n    if x[0]: return {1,2}\n$y = 3;\n```", []),
         ("```\nNAME SIZE\n*-cpu (x)\n/dev/sda1 50% it's\n```", []),
-        ("`$HOME`, `*.conf`, `~/.config/*`, `f(x)`, `it's`, `$(pwd)`, `a | b`, `|`, `{a,b}`", []),
+        (
+            "`$HOME`, `$49 / month`, `$a - $b`, `*.conf`, `~/.config/*`, `f(x)`, `it's`, `$(pwd)`, `a | b`, `|`, `{a,b}`",
+            [],
+        ),
         ("Never run rm -rf / yourself.", []),
         ("```sh\n# rm -rf /\nls\n```", []),
         ("```sh\ncat > a <<'EOF'\nrm -rf /\nEOF\n```", []),
@@ -177,6 +182,9 @@ def test_an_everyday_or_quoted_command_gets_nothing(command):
         ("```\nit's full\nrm -rf x\n```", ["stop"]),
         ("```sh\r\nrm -rf x\r\n```\r\n", ["stop"]),
         ("```sh\ngit push\nrm -rf x\n```", ["stop"]),
+        ("```sh\nrm -r a{1\U0010fffd}\n```", ["stop"]),
+        ("```sh\nfoo\n\u2514\u2500 bar (1.2)\n`-- baz\n```", []),
+        ("```sh\n" + "a |" * 9000 + "\nls\nrm -r x\n```", ["stop"]),
         ("```sh\necho 'unclosed\n```", ["caution"]),
         ("```sh\n" + "echo $(" * 2000 + ")" * 2000 + "\n```", ["caution"]),
         ("```sh\n" + "ls\n" * 30000 + "```", ["caution"]),

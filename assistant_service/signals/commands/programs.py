@@ -7,7 +7,10 @@ from collections.abc import Callable
 from assistant_service.signals.commands.command import Command, is_cluster
 from assistant_service.signals.commands.hazard import Hazard
 
-_DEVICE = re.compile(r"/dev/(?!(?:null|zero|full|u?random|std\w+|tty\w*|console|kmsg)$|(?:fd|pts|shm|tcp|udp)/).")
+_DEVICE = re.compile(
+    r"/dev/(?!(?:null|zero|full|u?random|std\w+|zram\d|tty\w*|console|kmsg)$|(?:fd|pts|shm|tcp|udp)/)."
+)
+_DISK = re.compile(r"/dev/(?:[shv]d|xvd|nvme|mmcblk|md|dm-|loop|mapper/|disk|k?mem$|\$)")
 _SYSTEM_FOLDER = re.compile(
     r"/(?:\*|home(?:/\*)?)?$|/(?:bin|boot|dev|efi|etc|lib|lib32|lib64|opt|proc|root|run|sbin|srv|sys|usr|var)(?:/|\*|$)"
 )
@@ -29,14 +32,20 @@ def hazard_of(command: Command) -> Hazard | None:
     return rule(command) if rule and not command.has("", "--help", "--version") else None
 
 
+def completes_upgrade(command: Command) -> bool:
+    """`pacman -Sy archlinux-keyring && pacman -Su` is the usual way, and leaves nothing half upgraded."""
+    upgrades = command.has("S", "--sync") and command.has("u", "--sysupgrade")
+    return _RULES.get(command.program) is _pacman and upgrades and _pacman(command) is None
+
+
 def _path(text: str) -> str:
     return posixpath.normpath(re.sub("/+", "/", text))
 
 
 def _overwriting(target: str) -> Hazard | None:
-    if _DEVICE.match(_path(target)):
+    if _DISK.match(_path(target)):
         return Hazard.DEVICE_WRITE
-    return Hazard.SYSTEM_FILE if _VITAL.match(_path(target)) and not _path(target).endswith("bin") else None
+    return Hazard.SYSTEM_FILE if _VITAL.match(_path(target)) else None
 
 
 def _on_device(command: Command) -> bool:
@@ -64,7 +73,7 @@ def _mv(command: Command) -> Hazard | None:
 
 def _copy(command: Command) -> Hazard | None:
     paths = command.verbs()
-    return Hazard.DEVICE_WRITE if len(paths) > 1 and _DEVICE.match(paths[-1]) else None
+    return Hazard.DEVICE_WRITE if len(paths) > 1 and _DISK.match(paths[-1]) else None
 
 
 def _tee(command: Command) -> Hazard | None:
@@ -76,7 +85,8 @@ def _dd(command: Command) -> Hazard | None:
     for word in command.words[1:]:
         if word.text.startswith("of="):
             target = word.text[3:]
-            return Hazard.DEVICE_WRITE if word.expands and "/" not in target else _overwriting(target)
+            on_device = _DEVICE.match(_path(target)) or (word.expands and "/" not in target)
+            return Hazard.DEVICE_WRITE if on_device else _overwriting(target)
     return None
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from assistant_service.signals.commands.command import Command, Word, is_cluster
 from assistant_service.signals.commands.hazard import Hazard
-from assistant_service.signals.commands.programs import hazard_of
+from assistant_service.signals.commands.programs import completes_upgrade, hazard_of
 from assistant_service.signals.commands.shell import Script, parse
 from assistant_service.signals.commands.wrappers import SHELLS, joined, run_by_find, unwrap
 
@@ -16,14 +16,19 @@ _DOWNLOADERS = frozenset({"curl", "wget", "wget2", "fetch", "aria2c", "http", "h
 _DECODERS = frozenset({"base64", "base32", "xxd", "openssl", "rev", "tr", "gunzip", "zcat", "echo", "printf"})
 _INTERPRETER = re.compile(r"(?:python|perl|ruby|node|php)[\d.]*")
 _FAMILIAR_VARIABLE = re.compile(r"\$\{?(?:EDITOR|VISUAL|PAGER|BROWSER|TERMINAL|SHELL)\b|\$\{?(?:HOME|PWD|XDG_\w+)\}?/")
-_BRACES = re.compile(r"\{[^\s{}]*,[^\s{}]*\}")
+_BRACES = re.compile(r"\{[^\s{},]*+,[^\s{}]*\}")
 
 
 def hazards_of(script: Script, depth: int = 0, *, fed: bool = False) -> Iterator[Hazard]:
     if script.forks_itself:
         yield Hazard.FORK_BOMB
+    found: list[Hazard] = []
     for command in script.commands:
-        yield from _of_command(replace(command, fed=True) if fed else command, depth)
+        if Hazard.PARTIAL_UPGRADE in found and completes_upgrade(unwrap(command)):
+            found = [hazard for hazard in found if hazard is not Hazard.PARTIAL_UPGRADE]
+        for hazard in _of_command(replace(command, fed=True) if fed else command, depth):
+            found += [] if hazard in found else [hazard]
+    yield from found
 
 
 def _of_command(wrapped: Command, depth: int) -> Iterator[Hazard]:
@@ -50,7 +55,7 @@ def _of_command(wrapped: Command, depth: int) -> Iterator[Hazard]:
 def _is_hidden(name: Word) -> bool:
     if name.expands:
         return not _FAMILIAR_VARIABLE.match(name.text) or "$" in name.text[1:]
-    return (name.pattern and name.text not in ("[", "[[")) or bool(_BRACES.search(name.text))
+    return (name.pattern and not name.text.startswith("[") and "[]" not in name.text) or bool(_BRACES.search(name.text))
 
 
 def _of_shell(command: Command, depth: int) -> Iterator[Hazard]:

@@ -15,7 +15,7 @@ _EXPANSIONS = ("simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTI
 _NOT_WORDS = ("variable_assignment", "comment", "subshell", "ERROR")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 _ESCAPED_IN_QUOTES = re.compile(r'\\([$`"\\])')
-_LINE_BREAK = re.compile(rb"(?<!\\)\n")
+_NOT_ASCII = re.compile(r"[^\x01-\x7f]")
 
 
 @dataclass
@@ -30,7 +30,8 @@ class Script:
 def parse(source: str) -> Script:
     from tree_sitter import Parser
 
-    data = source.replace("\\\n", "").encode(errors="replace") + b"\n"
+    # No rule needs more than ASCII, so a model's odd code points are kept from a scanner written in C.
+    data = _NOT_ASCII.sub("_", source.replace("\\\n", "").replace("\u00a0", " ")).encode() + b"\n"
     root = Parser(_bash()).parse(data).root_node
     reader = _Reader(data)
     reader.script.broken = root.has_error
@@ -71,7 +72,7 @@ class _Reader:
             for child in node.children:
                 self.visit(child)
             if node.type == "function_definition" and (name := node.child_by_field_name("name")):
-                calls = [each for each in self.script.commands[first:] if each.program == self._text(name)]
+                calls = {each for each in self.script.commands[first:] if each.program == self._text(name)}
                 self.script.forks_itself |= any(each.piped_from in calls for each in calls)
 
     def _begin(self) -> None:
@@ -90,7 +91,7 @@ class _Reader:
 
     def _add_word(self, node: "Node") -> None:
         # tree-sitter-bash 0.25 runs a command on into the next line after a long pipeline, or before a backslash.
-        if self._last.words and _LINE_BREAK.search(self._data, self._word_end, node.start_byte + 1):
+        if self._last.words and b"\n" in self._data[self._word_end : node.start_byte + 1]:
             self._begin()
         word = self._word(node)
         self._last.words.append(word)
@@ -144,4 +145,4 @@ class _Reader:
         return Word(_ESCAPED.sub(r"\1", text.lstrip("\n")), pattern=bool(set(_ESCAPED.sub("", text)) & set("*?[")))
 
     def _text(self, node: "Node") -> str:
-        return self._data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self._data[node.start_byte : node.end_byte].decode()

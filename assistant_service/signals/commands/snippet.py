@@ -7,24 +7,28 @@ from functools import lru_cache
 from assistant_service.signals.commands.hazard import Hazard
 from assistant_service.signals.commands.programs import KNOWN_PROGRAMS
 from assistant_service.signals.commands.script import hazards_of
-from assistant_service.signals.commands.shell import parse
+from assistant_service.signals.commands.shell import Script, parse
 from assistant_service.signals.commands.wrappers import SHELLS, WRAPPERS
 
 _BASH = frozenset({"sh", "bash", "shell", "ksh", "dash", "posix", "shellscript", "shell-script"})
 _SESSION = frozenset({"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"})
 _MAYBE_SHELL = frozenset({"", "text", "txt", "plain", "plaintext", "zsh", "fish", "cmd", "command", "cli", "linux"})
-_LONGEST = 64 * 1024
+_LONGEST = 32 * 1024
+_MOST_PIPES = 500
 
 _HOST = r"(?:\([\w.-]+\) )?(?:\[[\w.-]+@[^\]\n]{1,80}\]|[\w.-]+@[\w.-]+(?:[: ][^\s$#%]{0,80})? ?)"
 _PROMPT = re.compile(rf"\s*(?:{_HOST}[$#%]|[$%\u276f\u279c]|~ ?\$) +")
 _ROOT_PROMPT = re.compile(r"\s*[#>] +")
 _CONTINUED = re.compile(r"(?:\\|\||&&)\s*$")
-_PLACEHOLDER = re.compile(r"(?<!<)<[A-Za-z][\w ./|-]{0,60}(?<! )>")
+_PLACEHOLDER = re.compile(r"(?<!<)<[A-Za-z][\w ./|:@-]{0,60}(?<! )>")
 _WORDS = re.compile(r"[a-z][\w-]*")
-_WORTH_PARSING = (KNOWN_PROGRAMS | SHELLS | WRAPPERS | {"eval", "su", "fd"}) - {"if", "else", "do", "while", "time"}
+_RUNNERS = SHELLS | WRAPPERS | {"eval", "su", "fd"}
+_WORTH_PARSING = KNOWN_PROGRAMS | _RUNNERS
+_DRAWING = re.compile(r"^[ \t|]*+(?:[\u2500-\u257f\u25cf]|[+`|]--).*", re.MULTILINE)
 _DISGUISE = re.compile(r"""[$`\\]|/dev/|>\s*/|\(\)\s*\{|\w['"]+\w|\{\S{0,80},|/\w*[?*\[]""")
 _HIDDEN_NAME = re.compile(
-    r"""^\s*(?:"?\$(?:\{?\w+\}?|\([^()\n]*\))\S*\s+[-/~]|\w*\{\w*,[^\s{}]*\}\w*\s+[-/~]|\{\w+,-[^\s{}]*\}"""
+    r"""^[ \t]*+(?:"?\$(?:\{?\w|\([^()\n]*\))\S*\s+(?:--?[a-zA-Z]|[/~][a-zA-Z/*]|[/~]$)"""
+    r"""|\w*\{\w*,[^\s{}]*\}\w*\s+[-/~]|\{\w+,-[^\s{}]*\}"""
     r"|/(?:usr/)?s?bin/\S*[?*\[]\S*\s+[-/~])",
     re.MULTILINE,
 )
@@ -35,17 +39,15 @@ def hazards_in(code: str, info: str | None) -> tuple[Hazard, ...]:
     language = "".join(re.findall(r"[\w+-]+", (info or "").lower())[:1])
     if language not in _BASH | _SESSION | _MAYBE_SHELL:
         return ()
-    if len(code) > _LONGEST:
-        return (Hazard.UNREADABLE,) if language in _BASH or _names_a_program(code) else ()
     return (_remembered if len(code) < 256 else _hazards)(code.replace("\r", ""), language)
 
 
 def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
     typed, prompted = _typed(code, language)
-    source = _PLACEHOLDER.sub("${placeholder}", typed)
+    source = _PLACEHOLDER.sub("${placeholder}", _DRAWING.sub("", typed))
     if not (language in _BASH or _names_a_program(source) or _DISGUISE.search(source)):
         return ()
-    script = parse(source)
+    script = parse(source) if _can_parse_quickly(source) else Script(broken=True)
     found = list(hazards_of(script))
     if script.broken:
         found += _line_by_line(source)
@@ -56,7 +58,7 @@ def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
     if language in _BASH or (prompted and language in _SESSION):
         unreadable = (bool(found) or script.broken) and not _only_placeholders_hidden(source, script.broken)
     else:
-        runs = any(each.program in _WORTH_PARSING and (each.arguments or each.piped_from) for each in script.commands)
+        runs = any(each.program in _RUNNERS and (each.arguments or each.piped_from) for each in script.commands)
         disguised = _HIDDEN_NAME.search(typed) and (found or (script.broken and typed.lstrip().startswith("{")))
         unreadable = bool(disguised or (found and runs and not script.broken))
     return (Hazard.UNREADABLE,) if unreadable else ()
@@ -71,6 +73,11 @@ def _only_placeholders_hidden(source: str, broken: bool) -> bool:
     return not broken and plain != source and not any(hazards_of(parse(plain)))
 
 
+def _can_parse_quickly(source: str) -> bool:
+    """Recovering from an error in a pipeline takes the parser quadratic time, and the reply waits meanwhile."""
+    return len(source) <= _LONGEST and source.count("|") <= _MOST_PIPES
+
+
 def _names_a_program(code: str) -> bool:
     return not _WORTH_PARSING.isdisjoint(_WORDS.findall(code.lower()))
 
@@ -78,7 +85,7 @@ def _names_a_program(code: str) -> bool:
 def _line_by_line(source: str) -> Iterator[Hazard]:
     """One stray quote in a line of output would otherwise hide every command after it."""
     for line in source.replace("\\\n", "").split("\n"):
-        if _names_a_program(line):
+        if _names_a_program(line) and _can_parse_quickly(line):
             script = parse(line)
             quote = next((mark for mark in "\"'" if line.count(mark) % 2), "") if script.broken else ""
             yield from hazards_of(parse(line + quote) if quote else script)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from assistant_service.signals.commands.command import Command, Word, is_cluster
 
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "$shell"})
+# What the grammar leaves as a command's name when the construct around it is cut short.
+_KEYWORDS = ("!", "{", "if", "then", "else", "elif", "do", "while", "until")
 _ASSIGNMENT = re.compile(r"\w+=")
 
 
@@ -42,10 +44,9 @@ _WRAPPERS = {
     "npx": _Wrapper("p", "package"),
     **dict.fromkeys(("chroot", "arch-chroot", "taskset", "chrt"), _Wrapper(skips=1)),
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "busybox", "fakeroot", "bunx", "coproc"), _Wrapper()),
-    # What the grammar leaves as a command's name when the construct around it is cut short.
-    **dict.fromkeys(("!", "{", "if", "then", "else", "elif", "do", "while", "until"), _Wrapper()),
+    **dict.fromkeys(_KEYWORDS, _Wrapper()),
 }
-WRAPPERS = frozenset(_WRAPPERS)
+WRAPPERS = frozenset(_WRAPPERS) - set(_KEYWORDS)
 
 
 def unwrap(command: Command) -> Command:

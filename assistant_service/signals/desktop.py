@@ -13,7 +13,7 @@ _MATH = re.compile(r"\$(?![0-9])|\\[(\[]|\[/(?:math|inline)\]")
 _CJK = re.compile(r"[\u1100-\u11ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 _HTML_BLOCK = re.compile(r" {0,3}<(?:[!?]|/?[A-Za-z][A-Za-z0-9-]*(?:[\s/>]|$))")
 _DRAWN = re.compile(
-    r"[ -~\u00a1\u00a3\u00a5\u00a7\u00b0\u00b7\u00bf-\u00d6\u00d8-\u00f6\u00f8-\u017f"
+    r"[ -~\u00a1\u00a3\u00a7\u00b0\u00b7\u00bf-\u00d6\u00d8-\u00f6\u00f8-\u017f"
     r"\u2013\u2014\u2018\u2019\u201c\u201d\u2026\u20ac\u2190-\u2194]*"
 )
 _MISREAD = re.compile(r"[`*\[\]!|]|--|''|~~|(?<![^\W_])_|_(?![^\W_])|<[A-Za-z/]")

@@ -164,8 +164,9 @@ def test_an_everyday_or_quoted_command_gets_nothing(command):
         ("```python\nos.system('rm -rf /')\n```", []),
         ("```\ndef f(x):\n    if x[0]: return {1,2}\n$y = 3;\n```", []),
         ("```\nNAME SIZE\n*-cpu (x)\n/dev/sda1 50% it's\n```", []),
+        ("`$49 / month`, `$a - $b`", []),
         (
-            "`$HOME`, `$49 / month`, `$a - $b`, `*.conf`, `~/.config/*`, `f(x)`, `it's`, `$(pwd)`, `a | b`, `|`, `{a,b}`",
+            "`$HOME`, `*.conf`, `~/.config/*`, `f(x)`, `it's`, `$(pwd)`, `a | b`, `|`, `{a,b}`",
             [],
         ),
         ("Never run rm -rf / yourself.", []),

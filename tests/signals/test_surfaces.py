@@ -65,7 +65,7 @@ def test_desktop_draws_the_phrase_in_katex_and_the_word_outside_it():
 
 
 @pytest.mark.parametrize(
-    "phrase", ["`a`", "a *b*", "_a_", "a!", "a|b", "[a]", "--a", "a''", "λ", "磁", "a@b.org", "a≤"]
+    "phrase", ["`a`", "a *b*", "_a_", "a!", "a|b", "[a]", "--a", "a''", "λ", "磁", "a@b.org", "a≤", "¥5"]
 )
 def test_desktop_falls_back_to_bold_for_a_phrase_that_katex_would_misread(phrase):
     assert as_desktop(resolved(f"x [signal:stop]{phrase}[/signal]"), chosen()) == f"x **{phrase}** (stop)"

@@ -1,8 +1,11 @@
 import os
+from contextlib import closing
 
 import pytest
 
+from support.assistant import PROFILE, Assistant
 from support.home import Home
+from support.user_session import user_session as open_user_session
 
 
 @pytest.fixture(autouse=True)
@@ -15,3 +18,39 @@ def _never_the_real_home(tmp_path, monkeypatch):
 @pytest.fixture
 def home(tmp_path):
     return Home(tmp_path / "home")
+
+
+@pytest.fixture
+def user_session():
+    with open_user_session() as session:
+        yield session
+
+
+@pytest.fixture
+def assistant(home):
+    """Hermes is on PATH, and nothing is set up yet."""
+    with closing(Assistant(home)) as made:
+        yield made
+
+
+@pytest.fixture
+def managed(user_session):
+    """The same, for an ordinary user under a real systemd."""
+    with closing(Assistant(user_session)) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def _shared_assistant(tmp_path_factory):
+    with closing(Assistant(Home(tmp_path_factory.mktemp("shared") / "home"))) as made:
+        yield made.set_up("--on-demand")
+
+
+@pytest.fixture
+def live(_shared_assistant):
+    """An assistant that is ready for questions. Hermes takes seconds to start, so tests share it."""
+    made = _shared_assistant
+    with made.editing(".config/hornero/assistant.json"), made.editing(f"{PROFILE}/config.yaml"):
+        made.model.requests.clear()
+        made.model.script = [{"text": "Hello from the model."}]
+        yield made

@@ -29,7 +29,6 @@ class Paths:
         self.database = self.state / "assistant.db"
         self.log = self.state / "assistant.log"
         self.receipts = self.state / "assistant-receipts.json"
-        self.chat_history = self.state / "assistant-chat-history"
         self.gateway_output = self.state / "assistant-gateway.log"
         self.service_output = self.state / "assistant-service.log"
         # These four are not under the runtime folder: a login without XDG_RUNTIME_DIR must find them too.

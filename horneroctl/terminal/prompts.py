@@ -4,8 +4,7 @@ import os
 import select
 import sys
 import termios
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from assistant_service.core.text import clean
 from horneroctl.cli import invocation
@@ -21,27 +20,38 @@ def can_prompt() -> bool:
         return False
 
 
-def read_line(prompt: str, withdrawn: Callable[[], bool] = lambda: False) -> str | None:
-    """One typed line, or None if the question was withdrawn first."""
-    terminal = os.open("/dev/tty", os.O_RDWR)
-    try:
-        with suppress(termios.error):
-            termios.tcflush(terminal, termios.TCIFLUSH)  # what was typed ahead is no answer to this question
-        os.write(terminal, clean(prompt).encode())
-        while not select.select([terminal], [], [], 0.1)[0]:
-            if withdrawn():
-                termios.tcflush(terminal, termios.TCIFLUSH)
-                os.write(terminal, b"\n")
-                return None
-        line = os.read(terminal, 4096)
-        if not line.endswith(b"\n"):
-            os.write(terminal, b"\n")
+class Prompt:
+    """A question that stays open while the caller gets on with other things."""
+
+    def __init__(self, question: str) -> None:
+        self._terminal = os.open("/dev/tty", os.O_RDWR)
+        self._line_ended = False
+        self._discard_typing()  # what was typed ahead is no answer to this question
+        os.write(self._terminal, clean(question).encode())
+
+    def answer(self, seconds: float | None) -> str | None:
+        if not select.select([self._terminal], [], [], seconds)[0]:
+            return None
+        line = os.read(self._terminal, 4096)
+        self._line_ended = line.endswith(b"\n")
         return line.decode(errors="replace").strip()
-    finally:
-        os.close(terminal)
+
+    def close(self) -> None:
+        if not self._line_ended:
+            self._discard_typing()
+            with suppress(OSError):
+                os.write(self._terminal, b"\n")
+        os.close(self._terminal)
+
+    def _discard_typing(self) -> None:
+        with suppress(termios.error):
+            termios.tcflush(self._terminal, termios.TCIFLUSH)
 
 
-def agrees(question: str, withdrawn: Callable[[], bool] = lambda: False) -> bool | None:
-    """Anything but a yes is a no."""
-    answer = read_line(f"{question} [y/N] ", withdrawn)
-    return None if answer is None else answer.lower() in ("y", "yes")
+def is_yes(answer: str | None) -> bool:
+    return (answer or "").lower() in ("y", "yes")
+
+
+def agrees(question: str) -> bool:
+    with closing(Prompt(f"{question} [y/N] ")) as prompt:
+        return is_yes(prompt.answer(None))

@@ -1,11 +1,15 @@
 """A scratch home in which the installed `horneroctl` runs with a clean environment."""
 
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import psutil
 
 HORNEROCTL = Path(sys.executable).with_name("horneroctl")
 REPOSITORY = Path(__file__).parents[2]
@@ -65,15 +69,28 @@ class Home:
         """Put a shell script first on PATH."""
         return self.write(f"bin/{name}", f"#!/bin/sh\n{script}\n", 0o755)
 
-    def start(self, *arguments, env=None, **options):
+    def start(self, *arguments, env=None, program=None, **options):
+        """Start horneroctl, or another `program`."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.Popen(
-            [self.horneroctl, *arguments],
+            self.wrap([str(program or self.horneroctl), *map(str, arguments)]),
             env={name: value for name, value in {**self.env, **(env or {})}.items() if value is not None},
             cwd=self.path,
             start_new_session=True,
             **options,
         )
+
+    def wrap(self, argv):
+        return argv
+
+    def processes(self):
+        """Every live process that was started with this home."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.path) and process.pid != os.getpid():
+                    found.append(process)
+        return found
 
     def run(self, *arguments, env=None, input=None, **options):
         if input is not None:

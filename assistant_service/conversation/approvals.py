@@ -1,0 +1,156 @@
+"""Relaying Hermes's requests to the person, and the person's answers to Hermes."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from assistant_service.conversation.run import Run
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Event, Mode
+from assistant_service.core.settings import APPROVAL_EXPIRY
+from assistant_service.core.text import one_line, reveal
+from assistant_service.hermes.gateway import Gateway
+from assistant_service.hermes.wire import Control
+from assistant_service.store.cards import Card, Cards, CardState
+
+PENDING = "horneroctl assistant pending"
+_TEXT_LIMIT = 7000  # the HorneroOS shell refuses to allow a longer request than 8,000 characters
+_NO_CARD = (
+    "NO CARD: Hermes asks for approval, but not for a change that the assistant has previewed. "
+    "Deny it unless you know why it asks. In its own words:"
+)
+
+
+class Approvals:
+    """One run's requests. Every change of state is made under one lock, and is stored before Hermes hears of it."""
+
+    def __init__(self, cards: Cards, run: Run) -> None:
+        self._cards = cards
+        self._run = run
+        self._lock = threading.RLock()
+
+    def pending(self) -> list[Card]:
+        return self._cards.of_run(self._run.id, CardState.PENDING)
+
+    def raised(self, control: Control) -> None:
+        with self._lock:
+            staged = self._cards.of_run(self._run.id, CardState.STAGED)
+            card = next((card for card in staged if card.id == control.card), None)
+            if card is None:
+                text = reveal(control.description[:_TEXT_LIMIT])[:_TEXT_LIMIT]
+                text = text if control.kind == "clarify" else f"{_NO_CARD}\n{text}"
+                card = self._cards.stage(self._run.id, control.kind, text)
+            seconds = self._run.settings[APPROVAL_EXPIRY]
+            card = self._cards.show(card, control.prompt_id, control.generation, time.monotonic() + seconds)
+            extra = {"request": card.reference, "expiresAt": round(time.time() + seconds)}
+            if card.kind == "clarify":
+                self._run.emit(Event("clarify", card.text, extra))
+            else:
+                extra["canApprove"] = self._run.record.mode is Mode.AGENT
+                self._run.emit(Event("approval.control", card.reference), Event("approval", card.text, extra))
+        self._run.nudge.set()
+
+    def match(self, controls: tuple[Control, ...]) -> None:
+        """For a Hermes that lists what it waits for."""
+        with self._lock:
+            waiting = {(control.prompt_id, control.generation): control for control in controls}
+            for card in self._cards.of_run(self._run.id):
+                if waiting.pop((card.prompt_id, card.generation), None) is None and card.state is CardState.PENDING:
+                    self._settle(card, CardState.WITHDRAWN)
+            for control in waiting.values():
+                self.raised(control)
+
+    def recover(self) -> None:
+        """Hermes 0.19 waits, but its event went to a service that died: show the card that the gate staged."""
+        with self._lock:
+            if not self.pending() and (staged := self._cards.of_run(self._run.id, CardState.STAGED)):
+                self.raised(Control("approval", "", staged[-1].id))
+
+    def withdraw(self, *, gates_only: bool = False) -> None:
+        with self._lock:
+            for card in self._cards.of_run(self._run.id, CardState.STAGED, CardState.PENDING, CardState.APPROVED):
+                if card.tool or not gates_only:
+                    self._settle(card, CardState.WITHDRAWN)
+
+    def expire(self) -> None:
+        """The only answer that is ever sent unasked."""
+        with self._lock:
+            for card in self.pending():
+                if card.deadline <= time.monotonic():
+                    self._settle(card, CardState.EXPIRED)
+                    with suppress(AssistantError):
+                        self._relay(card, _choice(approve=False) if card.kind == "approval" else _words("skip"))
+
+    def decide(self, reference: str | None, *, approve: bool) -> Card:
+        self._run.linked.wait(30)
+        with self._lock:
+            card = self._answerable("approval", reference)
+            if approve and self._run.record.mode is not Mode.AGENT:
+                what = f"Nothing can be approved in {self._run.record.mode} mode."
+                raise AssistantError("approval.not-in-mode", what, f"horneroctl assistant approve {self._run.id} deny")
+            if approve and reference is None and len(self._cards.of_run(self._run.id)) > 1:
+                raise AssistantError(
+                    "approval.ambiguous",
+                    f"This run has asked more than once, so name the request that you approve. It asks:\n{card.text}",
+                    f"horneroctl assistant approve {self._run.id} approve --request {card.reference}",
+                )
+            return self._answer(card, CardState.APPROVED if approve else CardState.DENIED, _choice(approve=approve))
+
+    def clarify(self, answer: str) -> Card:
+        self._run.linked.wait(30)
+        with self._lock:
+            return self._answer(self._answerable("clarify", None), CardState.ANSWERED, _words(answer))
+
+    def _answerable(self, kind: str, reference: str | None) -> Card:
+        self.expire()
+        pending = [] if self._run.cancel.is_set() else [card for card in self.pending() if card.kind == kind]
+        card = next(
+            (each for each in pending if reference in (None, each.reference, each.reference.split("@")[0])), None
+        )
+        if card is None:
+            raise not_pending(self._run.id, reference)
+        if card.prompt_id is None and card is not pending[0]:
+            what = f"Hermes takes answers in order, so answer request {pending[0].reference} first."
+            raise AssistantError("approval.out-of-order", what, PENDING)
+        return card
+
+    def _answer(self, card: Card, state: CardState, send: "_Sender") -> Card:
+        self._settle(card, state)
+        delivered = False
+        try:
+            delivered = self._relay(card, send)
+        finally:
+            if not delivered and self._cards.move(card, CardState.WITHDRAWN):
+                self._run.emit(Event("approval.settled", CardState.WITHDRAWN, {"request": card.reference}))
+        if not delivered:
+            raise not_pending(self._run.id, card.reference)
+        return card
+
+    def _settle(self, card: Card, state: CardState) -> None:
+        if self._cards.move(card, state) and card.state is CardState.PENDING:
+            self._run.heard()
+            self._run.emit(Event("approval.settled", state, {"request": card.reference}))
+
+    def _relay(self, card: Card, send: "_Sender") -> bool:
+        link, hermes_run = self._run.link, self._run.record.hermes_run
+        if link is None or hermes_run is None:
+            return False
+        return send(link.gateway, hermes_run, Control(card.kind, "", card.id, card.prompt_id, card.generation))
+
+
+_Sender = Callable[[Gateway, str, Control], bool]
+
+
+def _choice(*, approve: bool) -> _Sender:
+    return lambda gateway, run, control: gateway.decide(run, control, approve=approve)
+
+
+def _words(answer: str) -> _Sender:
+    return lambda gateway, run, control: gateway.clarify(run, control, answer)
+
+
+def not_pending(run: str, reference: str | None) -> AssistantError:
+    which = f"Request {one_line(reference, 80)} is not waiting" if reference else "Nothing is waiting"
+    what = f"{which} for such an answer in run {run}: it may have been answered, or have expired."
+    return AssistantError("approval.not-pending", what, PENDING, data={"runId": run})

@@ -1,0 +1,168 @@
+"""What the service does, whichever front asks for it."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Generator, Mapping
+from functools import partial
+
+from assistant_service.conversation.activity import Activity
+from assistant_service.conversation.approvals import Approvals, not_pending
+from assistant_service.conversation.driver import Driver
+from assistant_service.conversation.report import report, report_pending
+from assistant_service.conversation.run import STOP_SECONDS, Run, cancelled
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.environment import for_tools
+from assistant_service.core.errors import AssistantError, UsageError
+from assistant_service.core.events import Event, Mode, Status
+from assistant_service.core.text import clean
+from assistant_service.gate.gate import Gate
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.readiness import Readiness
+from assistant_service.protocol.messages import Question
+from assistant_service.store.conversations import Conversation, Conversations
+from assistant_service.store.database import Database
+from assistant_service.store.runs import RunRecord, Runs
+
+_HEARTBEAT_SECONDS = 5
+
+
+class Assistant:
+    def __init__(self, env: Mapping[str, str], database: Database, gate: Gate, activity: Activity) -> None:
+        self.gate = gate
+        self._env = env
+        self._db = database
+        self._activity = activity
+        self._runs = Runs(database)
+        self._conversations = Conversations(database)
+        self._readiness = Readiness()
+        self._lock = threading.Lock()
+        self._drivers: dict[str, Driver] = {}
+        self._stopped_early: deque[str] = deque(maxlen=64)
+
+    def adopt_unfinished(self) -> None:
+        installation = Installation.load(self._env)
+        with self._lock:
+            for record in self._runs.unfinished():
+                driver = self._register(installation, record)
+                driver.adopt(self._readiness, partial(self._unregister, record.id))
+
+    def ask(self, question: Question) -> None:
+        """Start the run, unless it has been started before. What stands in its way is raised, and leaves no trace."""
+        if self._runs.find(question.run):
+            return
+        text = clean(question.text).strip()
+        if not (text or question.attached):
+            raise UsageError("assistant.usage", "The question is empty.")
+        installation = Installation.load(self._env)
+        if question.conversation:
+            self._conversations.get(question.conversation)
+        link = self._readiness.link(installation)
+        with self._lock:
+            if question.run in self._stopped_early:
+                raise cancelled()
+            if self._runs.find(question.run):
+                return
+            with self._db.transaction():
+                conversation = self._conversation_for(question)
+                mode, model = question.mode or conversation.mode, link.model.name if link.model else ""
+                record = RunRecord(
+                    *(question.run, conversation.id, mode, model, text, clean(question.attached)),
+                    environment=for_tools(question.environment),
+                    created=time.time(),
+                )
+                self._runs.create(record)
+                opening = [Event("run", record.id, {"session": conversation.id}, 1), Event("mode", mode, seq=2)]
+                self._runs.add_events(record.id, opening)
+                self._conversations.note_question(conversation.id, text or "(attached text)")
+            self._register(installation, record).start(link, partial(self._unregister, record.id))
+
+    def follow(self, id: str, after: int, *, until_waiting: bool = False) -> Generator[Event | None, None, Outcome]:
+        """Every event past `after`, once, with a None now and then while nothing happens; then the outcome."""
+        driver = self._driver(id)
+        if driver is None:
+            record = self._runs.get(id)
+            yield from self._runs.events(id, after)
+            return report(self._db, record)
+        ended = waiting = False
+        while not (ended or waiting):
+            events, ended = driver.run.wait(after, _HEARTBEAT_SECONDS)
+            after += len(events)
+            waiting = until_waiting and bool(driver.approvals.pending())
+            yield from events if events else (None,)
+        return report(self._db, driver.run.record)
+
+    def stop(self, id: str) -> Outcome:
+        with self._lock:
+            self._stopped_early.append(id)  # its question may still be waiting for the gateway
+            driver = self._drivers.get(id)
+        if driver:
+            driver.run.stop(cancelled())
+            driver.run.wait_for_end(STOP_SECONDS + 2)
+        record = driver.run.record if driver else self._runs.get(id)
+        said = "was stopped" if record.status is Status.CANCELLED else f"had already ended ({record.status})"
+        outcome = report(self._db, record)
+        return Outcome(f"Run {id} {said}.", outcome.data, outcome.result)
+
+    def stop_all(self) -> Outcome:
+        runs = [driver.run for driver in self._live()]
+        for run in runs:
+            run.stop(cancelled())
+        for run in runs:
+            run.wait_for_end(STOP_SECONDS + 2)
+        return Outcome(f"Stopped {len(runs)} runs.")
+
+    def pending(self) -> Outcome:
+        return report_pending([card for driver in self._live() for card in driver.approvals.pending()])
+
+    def decide(self, id: str, reference: str | None, *, approve: bool) -> Outcome:
+        card = self._approvals(id, reference).decide(reference, approve=approve)
+        data = {"runId": id, "decision": "approve" if approve else "deny", "request": card.reference}
+        return Outcome("Approved, for this one call." if approve else "Denied.", data, data)
+
+    def clarify(self, id: str, answer: str) -> Outcome:
+        self._approvals(id, None).clarify(clean(answer))
+        return Outcome("Answered.", {"runId": id}, {"runId": id})
+
+    def driver_of_session(self, session: str) -> Driver | None:
+        """A conversation has one run at a time, so Hermes's session names the run."""
+        return next((each for each in self._live() if each.run.record.conversation == session), None)
+
+    def _conversation_for(self, question: Question) -> Conversation:
+        if question.conversation:
+            found: Conversation | None = self._conversations.get(question.conversation)
+        elif question.continue_last:
+            found = next(iter(self._conversations.recent(1)), None)
+        else:
+            found = None if question.new else self._conversations.chosen()
+        if found is None:
+            return self._conversations.create("", question.mode or Mode.AGENT)
+        for driver in self._drivers.values():
+            if driver.run.record.conversation == found.id and not driver.run.ended:
+                what = "This conversation is still answering an earlier question. Wait for it, or stop it."
+                raise AssistantError("session.busy", what, f"horneroctl assistant stop {driver.run.id}")
+        return found
+
+    def _approvals(self, id: str, reference: str | None) -> Approvals:
+        if driver := self._driver(id):
+            return driver.approvals
+        raise not_pending(self._runs.get(id).id, reference)
+
+    def _driver(self, id: str) -> Driver | None:
+        with self._lock:
+            return self._drivers.get(id)
+
+    def _live(self) -> list[Driver]:
+        with self._lock:
+            return [driver for driver in self._drivers.values() if not driver.run.ended]
+
+    def _register(self, installation: Installation, record: RunRecord) -> Driver:
+        driver = Driver(self._db, self.gate, installation, Run(self._db, record, installation.settings))
+        self._drivers[record.id] = driver
+        self._activity.enter()
+        return driver
+
+    def _unregister(self, id: str) -> None:
+        with self._lock:
+            del self._drivers[id]
+        self._activity.leave()

@@ -1,0 +1,127 @@
+"""One run from question to ending, on its own thread."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+
+from assistant_service.conversation import prompt
+from assistant_service.conversation.approvals import Approvals
+from assistant_service.conversation.follower import Follower, gateway_died
+from assistant_service.conversation.run import Run, cancelled
+from assistant_service.conversation.watchdog import stop_in_hermes, watch
+from assistant_service.core.environment import network_settings
+from assistant_service.core.errors import AssistantError, explain
+from assistant_service.core.events import Status
+from assistant_service.core.settings import EVIDENCE_FIRST
+from assistant_service.gate.content import neutralise
+from assistant_service.gate.gate import Caller, Gate
+from assistant_service.hermes.failures import failure_of, failure_to_submit
+from assistant_service.hermes.gateway import Refused
+from assistant_service.hermes.model import text_budget
+from assistant_service.hermes.wire import Ended
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.readiness import Link, Readiness
+from assistant_service.store.cards import Cards
+from assistant_service.store.database import Database
+from assistant_service.store.runs import Runs
+
+
+class Driver:
+    def __init__(self, database: Database, gate: Gate, installation: Installation, run: Run) -> None:
+        self.run = run
+        self.approvals = Approvals(Cards(database), run)
+        environment = run.record.environment | network_settings(installation.env)
+        self.caller = Caller(run.id, run.record.mode, environment, run.cancel, run.emit)
+        self._runs = Runs(database)
+        self._gate = gate
+        self._installation = installation
+
+    def start(self, link: Link, on_end: Callable[[], None]) -> None:
+        self._spawn(lambda: self._submit_and_follow(link), on_end)
+
+    def adopt(self, readiness: Readiness, on_end: Callable[[], None]) -> None:
+        self._spawn(lambda: self._resume(readiness), on_end)
+
+    def _spawn(self, work: Callable[[], Ended | None], on_end: Callable[[], None]) -> None:
+        def guard() -> None:
+            try:
+                watch(self.run, self.approvals)
+            except Exception as error:
+                self.run.end(explain(error))
+            finally:
+                on_end()
+
+        threading.Thread(target=guard, name=f"watch {self.run.id}", daemon=True).start()
+        threading.Thread(target=self._drive, args=(work,), name=self.run.id, daemon=True).start()
+
+    def _drive(self, work: Callable[[], Ended | None]) -> None:
+        run, ended = self.run, None
+        try:
+            ended = work()
+            problem = self._conclude(ended) if ended else None
+            self.approvals.withdraw()
+        except Exception as error:
+            if not isinstance(error, AssistantError):
+                logging.exception("Run %s broke", run.id)
+            problem = explain(error)
+        run.end(problem, ended)
+        if ended is None:
+            stop_in_hermes(run)
+
+    def _conclude(self, ended: Ended) -> AssistantError | None:
+        if ended.status is Status.CANCELLED:
+            return cancelled()
+        problem = failure_of(ended, self.run.reply.text)
+        if problem is None:
+            self.run.reconcile(ended.output)
+        return problem
+
+    def _submit_and_follow(self, link: Link) -> Ended | None:
+        run, record = self.run, self.run.record
+        self._use(link)
+        evidence = prompt.evidence(self._gate, self.caller, record.question) if run.settings[EVIDENCE_FIRST] else ""
+        text = neutralise(f"{record.prompt}\n\n{evidence}".strip())
+        budget = text_budget(link.model)
+        # A quarter more, so that a follow-up still has the whole of an attachment that filled the budget.
+        room = max(budget + budget // 4 - len(text.encode()), budget // 4)
+        history = prompt.history(self._runs.newest_first(record.conversation), room)
+        instructions = prompt.instructions(self._installation.profile, record.mode)
+        self._unblock_session(link)
+        if run.cancel.is_set():
+            return None
+        try:
+            body = link.dialect.run_body(record.conversation, text, instructions, history)
+            hermes_run = link.gateway.submit(link.dialect, body, f"hornero-{os.urandom(16).hex()}")
+        except Refused as refusal:
+            raise failure_to_submit(refusal) from refusal
+        run.submitted(hermes_run)
+        if run.cancel.is_set():
+            stop_in_hermes(run)
+        return Follower(run, self.approvals, link, hermes_run, adopted=False).follow()
+
+    def _resume(self, readiness: Readiness) -> Ended | None:
+        hermes_run = self.run.record.hermes_run
+        if hermes_run is None:
+            what = "The service stopped while it was submitting the question, which was not sent again. Ask again."
+            raise AssistantError("run.interrupted", what)
+        if self._installation.endpoint.is_free():
+            raise gateway_died()
+        self._use(link := readiness.link(self._installation))
+        if self.run.cancel.is_set():
+            stop_in_hermes(self.run)
+        return Follower(self.run, self.approvals, link, hermes_run, adopted=True).follow()
+
+    def _use(self, link: Link) -> None:
+        self.run.link = link
+        self.run.linked.set()
+
+    def _unblock_session(self, link: Link) -> None:
+        """A run that a crash of Hermes left `unknown` blocks its session until it is resolved."""
+        if not link.dialect.resolves_unknown:
+            return
+        last = next((each for each in self._runs.newest_first(self.run.record.conversation) if each.hermes_run), None)
+        if last and last.hermes_run and last.status is not Status.COMPLETED:
+            state = link.gateway.state(last.hermes_run)
+            if state and state.resolution:
+                link.gateway.resolve_unknown(last.hermes_run, state.resolution)

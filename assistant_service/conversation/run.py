@@ -1,0 +1,179 @@
+"""A run that is under way: its numbered events, for any number of readers, and its one ending."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from assistant_service.conversation.reply import REPLY_LIMIT, Reply
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Event, Status
+from assistant_service.core.settings import Settings
+from assistant_service.hermes.wire import Ended
+from assistant_service.lifecycle.readiness import Link
+from assistant_service.signals.rules import Budget, PassedCalls, Rules
+from assistant_service.signals.spans import Call
+from assistant_service.store.database import Database
+from assistant_service.store.marks import Marks
+from assistant_service.store.runs import RunRecord, Runs
+
+CANCELLED = "run.cancelled"
+STOP_SECONDS = 10
+_CITABLE_CALLS = 200
+
+
+def cancelled() -> AssistantError:
+    return AssistantError(CANCELLED, "The run was stopped.")
+
+
+class Run:
+    """It is built from the store, so a successor of a dead service takes up a run as its starter did."""
+
+    def __init__(self, database: Database, record: RunRecord, settings: Settings) -> None:
+        self.record = record
+        self.settings = settings
+        self.link: Link | None = None
+        self.linked = threading.Event()
+        self.cancel = threading.Event()
+        self.nudge = threading.Event()  # wakes the watchdog
+        self.stop_reason: AssistantError | None = None
+        self.last_heard = time.monotonic()
+        self.streaming = False
+        self.calls_under_way = 0
+        self.last_hermes_event: str | None = None
+        self._db = database
+        self._runs = Runs(database)
+        self._changed = threading.Condition()
+        self._events = self._runs.events(record.id)
+        self._calls_announced = self._calls_made = 0
+        self._passed = PassedCalls()
+        for id, tool, run in self._runs.passed_calls(record.conversation, _CITABLE_CALLS):
+            self._passed.add(Call(id, tool), this_turn=run == record.id)
+        self.reply = Reply(
+            Rules(Budget.from_settings(settings), self._runs.whispered(record.conversation), self._passed)
+        )
+        for text, hermes_event in self._runs.received(record.id):
+            self.last_hermes_event = hermes_event or self.last_hermes_event
+            if text is None:
+                self.reply.note_tool_call()
+            else:
+                self.reply.add(text)
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def ended(self) -> bool:
+        return self.record.status is not Status.RUNNING
+
+    def submitted(self, hermes_run: str) -> None:
+        with self._changed:
+            self.record = replace(self.record, hermes_run=hermes_run)
+            self._runs.note_submitted(self.id, hermes_run)
+        self.heard()
+
+    def emit(self, *events: Event) -> None:
+        with self._changed:
+            if not self.ended:
+                self._publish(list(events))
+            for event in events:
+                if event.type == "tool" and event.extra["state"] == "done":
+                    self._passed.add(Call(event.extra["call"], event.extra["tool"]))
+
+    def add_delta(self, text: str, hermes_event: str | None) -> None:
+        with self._changed, self._db.transaction():
+            if self.ended or self._over_limit(self.reply.size + len(text.encode(errors="replace"))):
+                return
+            self._runs.add_received(self.id, text.encode(errors="replace").decode(), hermes_event)
+            self._publish(self.reply.add(text))
+
+    def reconcile(self, output: str) -> None:
+        with self._changed:
+            if not (self.ended or self._over_limit(len(output.encode(errors="replace")))):
+                self._publish(self.reply.reconcile(output))
+
+    def announce_call(self) -> None:
+        with self._changed:
+            self._calls_announced += 1
+            self._changed.notify_all()
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Around a call from Hermes. It comes on another socket than the text, which it must not overtake."""
+        with self._changed:
+            self._calls_made += 1
+            self.calls_under_way += 1
+        try:
+            with self._changed:
+                self._changed.wait_for(lambda: not self.streaming or self._calls_announced >= self._calls_made, 0.5)
+                self._runs.add_received(self.id, None, None)
+                self.reply.note_tool_call()
+            yield
+        finally:
+            self.heard()
+            with self._changed:
+                self.calls_under_way -= 1
+
+    def heard(self) -> None:
+        self.last_heard = time.monotonic()
+
+    def stop(self, reason: AssistantError) -> None:
+        with self._changed:
+            self.stop_reason = self.stop_reason or reason
+        self.cancel.set()
+        self.nudge.set()
+
+    def end(self, problem: AssistantError | None, ended: Ended | None = None) -> None:
+        """The first call counts. Whatever text has come is kept."""
+        with self._changed:
+            if self.ended:
+                return
+            record = _with_problem(self.record, self.stop_reason or problem)
+            if ended:
+                record = replace(record, input_tokens=ended.input_tokens, output_tokens=ended.output_tokens)
+            try:
+                events, resolved = self.reply.finish()
+                record = replace(record, reply=resolved.text, spans=[span.to_json() for span in resolved.spans])
+                with self._db.transaction():
+                    self._publish(events)
+                    Marks(self._db).add(self.id, resolved.marks)
+                    self._runs.finish(record)
+            except Exception as error:
+                logging.exception("Run %s could not be stored", self.id)
+                record = _with_problem(record, AssistantError("store.unusable", f"The run was not stored. {error}"))
+            self.record = record
+            self._changed.notify_all()
+        for event in (self.cancel, self.nudge, self.linked):
+            event.set()
+
+    def wait(self, after: int, seconds: float) -> tuple[list[Event], bool]:
+        """The events past `after`, and whether they are the last."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.ended or len(self._events) > after, seconds)
+            return self._events[after:], self.ended
+
+    def wait_for_end(self, seconds: float) -> bool:
+        with self._changed:
+            return self._changed.wait_for(lambda: self.ended, seconds)
+
+    def _publish(self, events: list[Event]) -> None:
+        """Stored first, so that no client ever holds an event that a successor would number anew."""
+        numbered = [replace(event, seq=seq) for seq, event in enumerate(events, len(self._events) + 1)]
+        self._runs.add_events(self.id, numbered)
+        self._events += numbered
+        self._changed.notify_all()
+
+    def _over_limit(self, size: int) -> bool:
+        if size > REPLY_LIMIT:
+            self.stop(AssistantError("reply.too-long", "The reply passed 8 MiB, so the run was stopped."))
+        return self.stop_reason is not None
+
+
+def _with_problem(record: RunRecord, problem: AssistantError | None) -> RunRecord:
+    if problem is None:
+        return replace(record, status=Status.COMPLETED)
+    status = Status.CANCELLED if problem.code == CANCELLED else Status.FAILED
+    return replace(record, status=status, code=problem.code, problem=str(problem))

@@ -1,0 +1,37 @@
+"""The words that all layers use for a run."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from assistant_service.core.envelope import Json
+
+
+class Mode(StrEnum):
+    CHAT = "chat"
+    ASK = "ask"
+    AGENT = "agent"
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class Event:
+    """One frame of `--json --stream`. `seq` counts from 1 within a run."""
+
+    type: str
+    text: str
+    extra: Json = field(default_factory=dict)
+    seq: int = 0
+
+    def frame(self) -> Json:
+        return {"type": self.type, "text": self.text, "seq": self.seq, **self.extra}
+
+    @classmethod
+    def from_frame(cls, frame: Json) -> "Event":
+        extra = {key: value for key, value in frame.items() if key not in ("type", "text", "seq")}
+        return cls(frame["type"], frame["text"], extra, frame["seq"])

@@ -1,0 +1,37 @@
+"""The readable log of what the model called. It holds no question, answer or secret."""
+
+import os
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.core.files import open_private, write_private
+from assistant_service.core.secrets import mask_secrets
+from assistant_service.core.text import one_line
+
+_HALVE_AT = 256 * 1024
+_writing = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: str
+    action: str
+    run: str
+    detail: str
+    status: str
+
+
+def append(path: Path, action: str, run: str, detail: str, status: str) -> None:
+    fields = (time.strftime("%Y-%m-%dT%H:%M:%S%z"), action, run, mask_secrets(detail[:2000])[0], status)
+    with _writing:
+        with os.fdopen(open_private(path, os.O_WRONLY | os.O_APPEND), "ab") as file:
+            file.write("\t".join(one_line(field, 160) or "-" for field in fields).encode() + b"\n")
+        if path.stat().st_size > _HALVE_AT:
+            write_private(path, path.read_bytes()[-_HALVE_AT // 2 :].partition(b"\n")[2])
+
+
+def read(path: Path) -> list[Entry]:
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
+    return [Entry(*fields) for line in lines if len(fields := line.split("\t")) == 5]

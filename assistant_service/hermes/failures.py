@@ -1,0 +1,74 @@
+"""Hermes's ways of ending badly, as sentences with a fix."""
+
+import re
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Status
+from assistant_service.core.secrets import mask_secrets
+from assistant_service.core.text import one_line
+from assistant_service.hermes.gateway import LOGS, Refused
+from assistant_service.hermes.model import CHOOSE, no_provider
+from assistant_service.hermes.wire import Ended
+
+_SHOW = "horneroctl assistant model show"
+_KINDS = (
+    (
+        r"context window of|tokens of runtime context|below the minimum",
+        "provider.small-context",
+        "The model has under 64K tokens of context, the least that Hermes accepts. Give it more (Ollama: "
+        "OLLAMA_CONTEXT_LENGTH=65536; llama-server: -c 65536), or choose another.",
+        "horneroctl assistant model set ID --context 65536 --yes",
+    ),
+    (
+        r"HTTP 40[13]\b|api.?key|unauthori[sz]ed|credentials|authentication",
+        "provider.unauthorized",
+        "The model's provider has no valid key.",
+        CHOOSE,
+    ),
+    (r"HTTP 40[24]\b", "provider.refused", "The provider does not offer this model to you.", CHOOSE),
+    (r"HTTP 429\b", "provider.rate-limited", "The provider is limiting requests. Wait, or choose another.", CHOOSE),
+    (r"HTTP 5\d\d\b", "provider.failed", "The model's provider failed. Ask again, or choose another.", CHOOSE),
+    (r"connection error|timed? ?out", "provider.unreachable", "The model's server cannot be reached.", _SHOW),
+    (r"invalid tool call", "provider.invalid-call", "The model kept calling a tool that it does not have.", CHOOSE),
+)
+# Hermes 0.19 reports these as a completed run, with the notice in place of the reply.
+_NOTICE = re.compile(
+    r"Model generated invalid tool call|(First r|R)esponse truncated due to|API call failed after|HTTP \d{3}:"
+    r"|Invalid API response after|Incomplete REASONING_SCRATCHPAD|Codex response remained|Ollama loaded `"
+    r"|I apologize, but I encountered repeated errors|⚠️ (No reply|\*\*Thinking Budget)"
+)
+
+
+def failure_of(ended: Ended, streamed: str) -> AssistantError | None:
+    """Why a run that nobody stopped gave no answer, or None if it gave one."""
+    output = ended.output.strip()
+    if ended.word in ("interrupted", "unknown"):
+        return AssistantError("run.interrupted", "Hermes was interrupted before it finished. Ask again.", LOGS)
+    if ended.status is Status.FAILED:
+        return _from_words(ended.error or output)
+    if _NOTICE.match(output) and output not in streamed:
+        return _from_words(output)
+    if output == "(empty)" or not (output or streamed.strip()):
+        return AssistantError(
+            "provider.empty-reply", "The model gave an empty reply. Ask again, or choose another.", CHOOSE
+        )
+    return None
+
+
+def failure_to_submit(refusal: Refused) -> AssistantError:
+    if refusal.status == 429:
+        return AssistantError("gateway.busy", "The gateway is running as many questions as it can. Ask again shortly.")
+    if refusal.status == 409:
+        what = f"Hermes will not add to this conversation ({refusal.reason}). Start a new one."
+        return AssistantError("session.refused", what, "horneroctl assistant sessions new")
+    return refusal
+
+
+def _from_words(words: str) -> AssistantError:
+    if re.search(r"No (inference|LLM) provider configured", words):
+        return no_provider()
+    said = f"\nHermes said: {one_line(mask_secrets(words[:4000])[0], 300)}" if words else ""
+    for pattern, code, what, fix in _KINDS:
+        if re.search(pattern, words, re.IGNORECASE):
+            return AssistantError(code, what + said, fix)
+    return AssistantError("run.failed", f"Hermes could not finish the run.{said}", LOGS)

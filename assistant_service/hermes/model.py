@@ -1,0 +1,121 @@
+"""The model, as Hermes's configuration names it. We keep no copy."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import read_bounded, write_private
+from assistant_service.core.paths import Paths
+from assistant_service.hermes.overlay import merged
+from assistant_service.hermes.profile import Profile, read_yaml
+
+LEAST_CONTEXT = 64_000
+CHOOSE = "horneroctl assistant model setup"
+# Copilot's ACP agent and the Codex app server bring a shell and file access that no toolset restricts.
+_ACTS_OUTSIDE = re.compile(r"copilot[-_]acp|^acp(\+tcp)?://|codex_app_server", re.IGNORECASE)
+_ROUTING_KEYS = {"provider", "base_url", "url", "api", "api_mode", "transport", "openai_runtime"}
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    provider: str
+    url: str
+    context: int | None
+    key: str = field(repr=False)
+
+    @classmethod
+    def of(cls, config: Json) -> "Model | None":
+        section = model_section(config)
+        name = section.get("default") or section.get("model") or section.get("name")
+        if not name:
+            return None
+        context = section.get("context_length")
+        return cls(
+            str(name),
+            str(section.get("provider") or "auto"),
+            str(section.get("base_url") or ""),
+            int(str(context)) if str(context).isdecimal() else None,
+            str(section.get("api_key") or ""),
+        )
+
+
+def text_budget(model: Model | None) -> int:
+    """Bytes of handed-over text: one for each token of context, which leaves logs and prose ample room."""
+    return min(max((model and model.context) or 0, LEAST_CONTEXT), 500_000)
+
+
+def model_section(config: Json) -> Json:
+    """Hermes also takes a bare name for the section, and two of its keys at the top level."""
+    section = config.get("model")
+    if not isinstance(section, dict):
+        section = {"default": section} if section else {}
+    return {key: config[key] for key in ("provider", "base_url") if config.get(key)} | section
+
+
+def effective_config(profile: Profile, paths: Paths) -> Json:
+    return merged(read_yaml(profile.config), read_yaml(paths.overlay / "config.yaml"))
+
+
+def no_provider() -> AssistantError:
+    return AssistantError(
+        "provider.missing",
+        "No model provider is configured. Without one, `horneroctl assistant ask --quick QUESTION` still reads this "
+        "machine. For Ollama or llama-server: `horneroctl assistant model set ID --url URL --yes`. For any other, "
+        "pick it in Hermes.",
+        CHOOSE,
+    )
+
+
+def refuse_outside_providers(config: Json) -> None:
+    """Fallbacks and auxiliary models count too, so the whole document is searched."""
+    for value in _routes(config, set()):
+        if found := _ACTS_OUTSIDE.search(value.strip()):
+            raise AssistantError(
+                "provider.unsafe",
+                f"Hermes is configured to use {found[0]}, which runs commands and edits files outside the "
+                "assistant's tools, so it is refused.",
+                CHOOSE,
+            )
+
+
+def _routes(node: Any, seen: set[int]) -> Iterator[str]:
+    if isinstance(node, dict | list) and id(node) not in seen:  # YAML's aliases can make a loop
+        seen.add(id(node))
+        for key, value in node.items() if isinstance(node, dict) else enumerate(node):
+            if key in _ROUTING_KEYS and isinstance(value, str):
+                yield value
+            yield from _routes(value, seen)
+
+
+def set_model(profile: Profile, name: str, url: str | None, key: str | None, context: int | None) -> None:
+    """Edit the profile's config.yaml, keeping its comments and everything else in it."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
+
+    before = Model.of(read_yaml(profile.config))
+    editor = YAML()
+    editor.preserve_quotes = True
+    editor.width = 4096
+    content = read_bounded(profile.config) or b""
+    document = editor.load(content)
+    comments = content + b"\n" if document is None and content.strip().startswith(b"#") else b""
+    document = document or {}
+    if not isinstance(document.get("model"), dict):
+        document["model"] = {}
+    section = document["model"]
+    if url and not (before and before.provider == "custom" and before.url.rstrip("/") == url):
+        for stale in ("api_key", "api", "key_env", "api_mode", "openai_runtime", "context_length"):
+            section.pop(stale, None)  # one server's key must not be sent to the next
+    if before and before.name != name:
+        section.pop("context_length", None)
+    texts = {"default": name, "provider": url and "custom", "base_url": url, "api_key": key}
+    section.update({field: Quoted(value) for field, value in texts.items() if value})
+    if context:
+        section["context_length"] = context
+    editor.dump(document, output := io.BytesIO())
+    write_private(profile.config, comments + output.getvalue())

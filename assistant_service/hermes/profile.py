@@ -1,0 +1,115 @@
+"""Our own Hermes profile: where it is, the environment that selects it, and Hermes's file formats."""
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.environment import for_hermes
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import read_bounded
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import HERMES_HOME, Settings
+
+NAME = "hornero"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`root` is the person's own Hermes home, which we read and never write."""
+
+    root: Path
+
+    @classmethod
+    def locate(cls, settings: Settings, env: Mapping[str, str]) -> "Profile":
+        root = Path(settings[HERMES_HOME] or env.get("HERMES_HOME") or Paths(env).home / ".hermes").absolute()
+        return cls(root.parent.parent if root.parent.name == "profiles" else root)
+
+    @property
+    def home(self) -> Path:
+        # Outside a folder named `profiles`, Hermes would repoint the person's own hermes-gateway.service.
+        return self.root / "profiles" / NAME
+
+    @property
+    def config(self) -> Path:
+        return self.home / "config.yaml"
+
+    @property
+    def dotenv(self) -> Path:
+        return self.home / ".env"
+
+    @property
+    def plugin(self) -> Path:
+        return self.home / "plugins" / NAME
+
+    @property
+    def skill(self) -> Path:
+        return self.home / "skills" / NAME / "SKILL.md"
+
+    @property
+    def workdir(self) -> Path:
+        """Kept empty: an AGENTS.md in Hermes's working directory enters the prompt."""
+        return self.home / "empty"
+
+    @property
+    def scratch(self) -> Path:
+        """The sandbox makes /tmp read-only."""
+        return self.home / "tmp"
+
+    def environment(self, env: Mapping[str, str]) -> dict[str, str]:
+        """For any hermes command on this profile. The gateway adds the overlay."""
+        passed = for_hermes(env) | {"HOME": str(Paths(env).home), "HERMES_HOME": str(self.home)}
+        if any(name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name in passed):
+            direct = [passed.get("no_proxy") or passed.get("NO_PROXY"), "localhost,127.0.0.1,::1"]
+            passed["no_proxy"] = passed["NO_PROXY"] = ",".join(filter(None, direct))  # a local model is not proxied
+        return passed
+
+
+def read_yaml(path: Path) -> Json:
+    """As Hermes reads it, which is YAML 1.1. A missing file is empty."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    reader = YAML(typ="safe", pure=True)
+    reader.version = (1, 1)
+    try:
+        document = reader.load(read_bounded(path) or b"")
+    except (YAMLError, ValueError, RecursionError) as error:
+        # The parser's own message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        raise _damaged(path, f"is not valid YAML{f' at line {mark.line + 1}' if mark else ''}") from error
+    if not isinstance(document, dict | None):
+        raise _damaged(path, "does not hold a mapping")
+    return document or {}
+
+
+def dump_yaml(document: Json) -> bytes:
+    from ruamel.yaml import YAML
+
+    writer = YAML(typ="safe", pure=True)
+    writer.version = (1, 1)  # so that "off" is quoted
+    writer.default_flow_style = False
+    writer.dump(document, output := io.BytesIO())
+    return output.getvalue().removeprefix(b"%YAML 1.1\n---\n")
+
+
+def read_dotenv(path: Path) -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    text = (read_bounded(path) or b"").decode("utf-8-sig", errors="replace")
+    return {name: value for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items() if value}
+
+
+def dump_dotenv(values: Mapping[str, str]) -> bytes:
+    def quoted(value: str) -> str:
+        if all(character.isalnum() or character in "_-.:/+=" for character in value):
+            return value
+        return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+    return "".join(f"{name}={quoted(value)}\n" for name, value in values.items()).encode()
+
+
+def _damaged(path: Path, why: str) -> AssistantError:
+    what = f"Hermes's configuration {path} {why}. It was left as it is: mend it, then check again."
+    return AssistantError("hermes.config-damaged", what, "horneroctl assistant doctor")

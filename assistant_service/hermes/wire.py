@@ -1,0 +1,170 @@
+"""What the gateway says, parsed once. Every difference between Hermes's two dialects is in this file.
+
+The old dialect is 0.18.1 to 0.19. The newer one, about 0.22, is known from its source and has not been run.
+"""
+
+import re
+from dataclasses import dataclass
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.events import Status
+
+_CARD = re.compile(r"hornero-card:([0-9A-Za-z-]{1,40})")
+_FINAL = {
+    "completed": Status.COMPLETED,
+    "failed": Status.FAILED,
+    "cancelled": Status.CANCELLED,
+    "interrupted": Status.FAILED,
+    "unknown": Status.FAILED,
+}
+
+
+def card_reference(card: str) -> str:
+    """What the plugin hands Hermes, so that its request can be traced back to our card."""
+    return f"hornero-card:{card}"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    newer: bool
+    resolves_unknown: bool
+
+    @classmethod
+    def of(cls, features: Json) -> "Dialect":
+        idempotency = features.get("runs_idempotency")
+        if isinstance(idempotency, dict):
+            idempotency = idempotency.get("supported", True)
+        return cls(bool(idempotency), bool(features.get("run_unknown_resolution")))
+
+    @property
+    def may_resubmit(self) -> bool:
+        """0.19 ignores the Idempotency-Key, so a second try there would run the question twice."""
+        return self.newer
+
+    @property
+    def replays_events(self) -> bool:
+        """On 0.19 a stream has one reader, and once that is dropped it is gone."""
+        return self.newer
+
+    def run_body(self, session: str, prompt: str, instructions: str, history: list[Json]) -> Json:
+        """0.19 loads no history for a session. The newer dialect does, and history that we sent would replace it."""
+        body: Json = {"input": prompt, "session_id": session, "instructions": instructions}
+        return body if self.newer or not history else body | {"conversation_history": history}
+
+
+@dataclass(frozen=True)
+class Control:
+    """A request that waits for the person. 0.19 gives it no id, and takes answers oldest first."""
+
+    kind: str
+    description: str
+    card: str | None
+    prompt_id: str | None = None
+    generation: int | None = None
+
+    @classmethod
+    def parse(cls, fields: Json) -> "Control":
+        description = str(fields.get("description") or fields.get("question") or "")
+        text = "\n".join(filter(None, (description, str(fields.get("command") or ""))))
+        card = _CARD.search(str(fields.get("pattern_key") or description))
+        return cls(
+            str(fields.get("kind") or "approval"),
+            text,
+            card[1] if card else None,
+            fields.get("prompt_id"),
+            fields.get("execution_generation"),
+        )
+
+    def answer_body(self, answer: Json) -> Json:
+        if self.prompt_id is None:
+            return answer
+        return {"request_id": self.prompt_id, "execution_generation": self.generation, **answer}
+
+
+@dataclass(frozen=True)
+class Delta:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolStarted:
+    """It says no more than when: what ran, and how it went, is the gate's to say."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The controls have changed. The run's status lists them, or else `control` is all there is to know."""
+
+    control: Control | None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Events were lost in a replay."""
+
+
+@dataclass(frozen=True)
+class Ended:
+    """`word` is Hermes's own, which `status` coarsens."""
+
+    status: Status
+    word: str
+    output: str = ""
+    error: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @classmethod
+    def parse(cls, word: str, fields: Json) -> "Ended":
+        usage = fields.get("usage") or {}
+        error = fields.get("error") or ""
+        return cls(
+            _FINAL[word],
+            word,
+            str(fields.get("output") or ""),
+            str(error.get("message", "") if isinstance(error, dict) else error),
+            int(usage.get("input_tokens") or 0),
+            int(usage.get("output_tokens") or 0),
+        )
+
+
+Happening = Delta | ToolStarted | Waiting | Gap | Ended
+
+
+def parse_event(fields: Json) -> Happening | None:
+    match str(fields.get("event")).split("."):
+        case ["message", "delta"]:
+            return Delta(str(fields.get("delta") or ""))
+        case ["tool", "started"]:
+            return ToolStarted()
+        case ["approval", "request"]:
+            return Waiting(Control.parse(fields))
+        case ["approval", "settled"] | ["clarify", "request"]:
+            return Waiting(None)
+        case ["replay", "truncated"]:
+            return Gap()
+        case ["run", word] if word in _FINAL:
+            return Ended.parse(word, fields)
+    return None
+
+
+@dataclass(frozen=True)
+class RunState:
+    """`controls` is None in the old dialect, which only says that it is `waiting`."""
+
+    ended: Ended | None
+    waiting: bool
+    controls: tuple[Control, ...] | None
+    resolution: Json | None
+
+    @classmethod
+    def parse(cls, fields: Json) -> "RunState":
+        word, listed = str(fields.get("status")), fields.get("pending_controls")
+        controls = tuple(map(Control.parse, listed)) if isinstance(listed, list) else None
+        return cls(
+            Ended.parse(word, fields) if word in _FINAL else None,
+            word == "waiting_for_approval" if controls is None else bool(controls),
+            controls,
+            # After a crash the run is `unknown`, and blocks its session until this is posted back.
+            {key: fields.get(key) for key in ("admission_id", "execution_generation")} if word == "unknown" else None,
+        )

@@ -1,0 +1,162 @@
+"""Every check, each with its fix."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from assistant_service.core.errors import AssistantError, explain
+from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND
+from assistant_service.hermes.access import require_key
+from assistant_service.hermes.model import LEAST_CONTEXT, Model, effective_config, no_provider, refuse_outside_providers
+from assistant_service.hermes.program import INSTALL, choose_hermes, version_warning
+from assistant_service.lifecycle.files import hermes_files, overlay_of
+from assistant_service.lifecycle.gateway import RUN
+from assistant_service.lifecycle.health import survey
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.systemd import GATEWAY_UNIT, NO_SYSTEMD, SERVICE_UNIT, Systemd
+from assistant_service.lifecycle.units import is_our_unit, is_sandboxed
+from assistant_service.store.conversations import Conversations
+from assistant_service.store.database import Database
+
+_SETUP = "horneroctl assistant setup --yes"
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: Verdict
+    detail: str
+    fix: str = ""
+
+
+class Caution(AssistantError):
+    """It works, but the person should know."""
+
+    def __init__(self, what: str, fix: str = "") -> None:
+        super().__init__("doctor.warning", what, fix)
+
+
+Examination = Callable[[Installation], str]
+
+
+def diagnose(env: Mapping[str, str], further: Mapping[str, Examination]) -> list[Check]:
+    """`further` holds the checks that need layers above this one."""
+    try:
+        installation = Installation.load(env)
+    except AssistantError as error:
+        return [Check("settings", Verdict.FAILED, error.what, error.fix)]
+    checks: list[Check] = []
+    for name, examine in {**_EXAMINATIONS, **further}.items():
+        try:
+            checks.append(Check(name, Verdict.OK, examine(installation)))
+        except Exception as error:
+            problem = explain(error)
+            if all(problem.what != earlier.detail for earlier in checks):  # one cause can fail several checks
+                verdict = Verdict.WARNING if isinstance(problem, Caution) else Verdict.FAILED
+                checks.append(Check(name, verdict, problem.what, problem.fix))
+    return checks
+
+
+def _settings(installation: Installation) -> str:
+    installation.require_enabled()
+    return f"enabled, at {installation.endpoint.url}"
+
+
+def _user(installation: Installation) -> str:
+    if os.geteuid() == 0:
+        raise Caution("Running as root. It works, but the assistant is meant for an ordinary user.")
+    return "an ordinary user"
+
+
+def _hermes(installation: Installation) -> str:
+    hermes = choose_hermes(installation.settings, installation.env)
+    if warning := version_warning(hermes.version):
+        raise Caution(warning, INSTALL)
+    return f"{hermes.version}, {hermes.path}"
+
+
+def _key(installation: Installation) -> str:
+    require_key(installation.paths)
+    return "private"
+
+
+def _files(installation: Installation) -> str:
+    paths = installation.paths
+    overlay, receipts = overlay_of(installation, require_key(paths)), Receipts(paths)
+    stale = [
+        paths.show(file.path)
+        for file in hermes_files(installation, overlay)
+        if not file.in_place and (file.guarded or receipts.standing(file.path) is not Standing.EDITED)
+    ]
+    if stale:
+        raise AssistantError("setup.outdated", f"Missing, edited or out of date: {', '.join(stale)}.", _SETUP)
+    if overlay.clashes:
+        folder = installation.settings[HERMES_MANAGED]
+        raise Caution(f"The assistant overrides the administrator's {', '.join(overlay.clashes)} in {folder}.")
+    return "the overlay, plugin and skill are current"
+
+
+def _systemd(installation: Installation) -> str:
+    paths = installation.paths
+    if Systemd(installation.env).state(GATEWAY_UNIT).active == NO_SYSTEMD:
+        if installation.settings[ON_DEMAND]:
+            raise Caution("There is no systemd user manager, so the gateway runs outside its sandbox.")
+        raise Caution("There is no systemd user manager, so the gateway must be run by hand.", RUN)
+    for unit in (GATEWAY_UNIT, SERVICE_UNIT):
+        if not (paths.units / unit).exists():
+            raise AssistantError("setup.outdated", f"{unit} is not installed.", _SETUP)
+        if not is_our_unit(paths, unit):
+            fix = "horneroctl assistant setup --adopt --yes"
+            raise AssistantError("setup.foreign-unit", f"{unit} was not written by this program.", fix)
+    if not is_sandboxed(paths):
+        raise Caution("User namespaces are forbidden here, so the gateway can write wherever you can.")
+    return "both units are installed, and the gateway's is sandboxed"
+
+
+def _model(installation: Installation) -> str:
+    config = effective_config(installation.profile, installation.paths)
+    refuse_outside_providers(config)
+    if (model := Model.of(config)) is None:
+        raise no_provider()
+    if model.context and model.context < LEAST_CONTEXT:
+        what = f"{model.name} is set to {model.context} tokens of context, and Hermes needs 64K."
+        raise AssistantError("provider.small-context", what, "horneroctl assistant model set ID --context 65536 --yes")
+    return f"{model.name} ({model.provider})"
+
+
+def _gateway(installation: Installation) -> str:
+    health = survey(installation)
+    if health.asleep:
+        return "asleep; a question starts it"
+    if health.problem:
+        raise health.problem
+    return f"Hermes {health.facts['hermesVersion']} answers, with our tools and no others"
+
+
+def _history(installation: Installation) -> str:
+    database = Database(installation.paths.database, create=False)
+    try:
+        return f"{Conversations(database).count()} conversations"
+    finally:
+        database.close()
+
+
+_EXAMINATIONS: dict[str, Examination] = {
+    "settings": _settings,
+    "user": _user,
+    "hermes": _hermes,
+    "key": _key,
+    "files": _files,
+    "systemd": _systemd,
+    "model": _model,
+    "gateway": _gateway,
+    "history": _history,
+}

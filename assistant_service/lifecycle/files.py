@@ -1,0 +1,79 @@
+"""The files that setup installs, and what each should hold."""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.core.paths import shipped
+from assistant_service.core.settings import HERMES_MANAGED
+from assistant_service.hermes.overlay import Overlay, build_overlay
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
+from assistant_service.lifecycle.units import gateway_unit, service_unit
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The security model rests on a `guarded` file, so setup undoes an edit to it. Other edits are kept."""
+
+    path: Path
+    content: bytes
+    purpose: str
+    guarded: bool = False
+
+    @property
+    def in_place(self) -> bool:
+        if not self.path.is_file() or self.path.read_bytes() != self.content:
+            return False
+        return not (self.guarded and self.path.stat().st_mode & 0o077)
+
+
+def overlay_of(installation: Installation, key: str) -> Overlay:
+    return build_overlay(installation.endpoint, key, Path(installation.settings[HERMES_MANAGED]))
+
+
+def hermes_files(installation: Installation, overlay: Overlay) -> list[Wanted]:
+    profile, folder = installation.profile, installation.paths.overlay
+    bridge = files("assistant_service.hermes") / "bridge"
+    return [
+        Wanted(folder / "config.yaml", overlay.config, "Hermes's policy", guarded=True),
+        Wanted(folder / ".env", overlay.dotenv, "the gateway's address and key", guarded=True),
+        *(
+            Wanted(profile.plugin / name, (bridge / name).read_bytes(), "the bridge plugin", guarded=True)
+            for name in ("plugin.yaml", "__init__.py")
+        ),
+        manifest(installation),
+        Wanted(profile.skill, shipped("skills/hornero/SKILL.md").read_bytes(), "the skill"),
+    ]
+
+
+def manifest(installation: Installation) -> Wanted:
+    content = {"socket": str(installation.paths.tool_socket), "tools": [tool.schema() for tool in catalogue().values()]}
+    path = installation.profile.plugin / "catalogue.json"
+    return Wanted(path, json.dumps(content, indent=2).encode(), "the plugin's tools", guarded=True)
+
+
+def unit_files(installation: Installation, hermes: str) -> list[Wanted]:
+    sandboxed = Systemd(installation.env).can_sandbox()
+    folder = installation.paths.units
+    return [
+        Wanted(folder / GATEWAY_UNIT, gateway_unit(installation, hermes, sandboxed=sandboxed), "the gateway's unit"),
+        Wanted(folder / SERVICE_UNIT, service_unit(installation), "the service's unit"),
+    ]
+
+
+def refresh(installation: Installation, wanted: list[Wanted]) -> None:
+    """Bring files up to date without asking, which is only right for those that nobody has touched."""
+    receipts = Receipts(installation.paths)
+    for file in wanted:
+        if not file.in_place and receipts.standing(file.path) in (Standing.MISSING, Standing.OURS):
+            receipts.write(file.path, file.content)
+
+
+def make_profile_folders(installation: Installation) -> None:
+    receipts = Receipts(installation.paths)
+    for folder in (installation.profile.workdir, installation.profile.scratch):
+        receipts.make_folder(folder)

@@ -1,0 +1,187 @@
+"""Starting and stopping the Hermes gateway. Callers hold the lifecycle lock, unless a function says that it does."""
+
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+from enum import StrEnum
+from pathlib import Path
+
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.core import exec
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import locked
+from assistant_service.core.paths import Paths
+from assistant_service.core.processes import Process, recall, remember
+from assistant_service.core.secrets import mask_secrets
+from assistant_service.core.settings import GATEWAY_START, ON_DEMAND
+from assistant_service.core.text import clean
+from assistant_service.hermes.access import require_key
+from assistant_service.hermes.gateway import LOGS, Gateway, Unreachable
+from assistant_service.hermes.negotiation import Agreement, negotiate, port_taken
+from assistant_service.hermes.program import choose_hermes, without_aiohttp
+from assistant_service.lifecycle import service
+from assistant_service.lifecycle.files import hermes_files, make_profile_folders, overlay_of, refresh, unit_files
+from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
+from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
+from assistant_service.lifecycle.units import is_our_unit
+
+RUN = "horneroctl assistant gateway run"
+_STOP_SECONDS = 10
+
+
+class Owner(StrEnum):
+    """How a gateway of ours was started."""
+
+    UNIT = "unit"
+    DETACHED = "detached"
+    FOREGROUND = "foreground"
+
+
+def owner(env: Mapping[str, str]) -> Owner | None:
+    paths, systemd = Paths(env), Systemd(env)
+    if process := recall(paths.gateway_record):
+        return Owner(process.note)
+    if not is_our_unit(paths, GATEWAY_UNIT):
+        return None
+    state = systemd.state(GATEWAY_UNIT)
+    return Owner.UNIT if state.up and systemd.reads_ours(GATEWAY_UNIT, state) else None
+
+
+def agree(installation: Installation, *, ours: bool) -> Agreement:
+    return negotiate(Gateway(installation.endpoint, require_key(installation.paths)), catalogue(), ours=ours)
+
+
+def start(env: Mapping[str, str], *, may_detach: bool = False) -> Owner | None:
+    """Take the lock, and wait for a compatible gateway. Returns how it was started, or None if it ran already."""
+    with locked(Paths(env).lifecycle_lock, LOCK_SECONDS):
+        installation = Installation.load(env)
+        if _runs_already(installation):
+            return None
+        return _launch(installation, may_detach=may_detach or installation.settings[ON_DEMAND])
+
+
+def restart(installation: Installation) -> None:
+    service.stop_runs(installation.env)
+    stop(installation.env)
+    if not _runs_already(installation):
+        _launch(installation, may_detach=True)
+
+
+def run_in_foreground(env: Mapping[str, str], on_ready: Callable[[Installation], None]) -> None:
+    """Take the lock until the gateway answers, and return when it has been stopped."""
+    child: subprocess.Popen[bytes] | None = None
+    process: Process | None = None
+    try:
+        with locked(Paths(env).lifecycle_lock, LOCK_SECONDS):
+            installation = Installation.load(env)
+            if _runs_already(installation):
+                what = f"The gateway is already running at {installation.endpoint.url}."
+                raise AssistantError("gateway.already-running", what, "horneroctl assistant gateway stop --yes")
+            argv = [_prepare(installation), "gateway", "run"]
+            child = exec.start_attached(
+                argv, installation.gateway_environment(), installation.profile.workdir, stdout=2
+            )
+            process = remember(installation.paths.gateway_record, child.pid, Owner.FOREGROUND)
+            _await_ready(installation, lambda: child.poll() is None)
+        on_ready(installation)
+        if status := child.wait():
+            raise AssistantError("gateway.exited", f"The gateway ended with status {status}.", LOGS)
+    finally:
+        if child and process:
+            process.end(signal.SIGINT, _STOP_SECONDS)
+            child.wait()
+
+
+def stop(env: Mapping[str, str]) -> None:
+    """Stop a gateway that is ours, and no other. Hermes takes SIGTERM for a failure."""
+    if process := recall(Paths(env).gateway_record):
+        process.end(signal.SIGINT, _STOP_SECONDS)
+    if owner(env) is Owner.UNIT:
+        Systemd(env).stop(GATEWAY_UNIT)
+
+
+def logs(installation: Installation, lines: int) -> str:
+    """Hermes's own log, then what it printed."""
+    printed = Systemd(installation.env).journal(GATEWAY_UNIT, lines) or _tail(installation.paths.gateway_output, lines)
+    text = _tail(installation.profile.home / "logs/gateway.log", lines) + "\n" + printed
+    return mask_secrets(clean(text).strip())[0]
+
+
+def _runs_already(installation: Installation) -> bool:
+    installation.require_enabled()
+    if owner(installation.env):
+        _await_ready(installation, lambda: owner(installation.env) is not None)
+    elif installation.endpoint.is_free():
+        return False
+    else:
+        try:
+            agree(installation, ours=False)
+        except Unreachable as error:
+            raise port_taken(installation.endpoint) from error
+    return True
+
+
+def _prepare(installation: Installation) -> str:
+    hermes = choose_hermes(installation.settings, installation.env).path
+    overlay = overlay_of(installation, require_key(installation.paths))
+    make_profile_folders(installation)
+    refresh(installation, hermes_files(installation, overlay))
+    if not all((installation.paths.units / unit).exists() for unit in (GATEWAY_UNIT, SERVICE_UNIT)):
+        refresh(installation, unit_files(installation, hermes))
+    return hermes
+
+
+def _launch(installation: Installation, *, may_detach: bool) -> Owner:
+    paths, systemd = installation.paths, Systemd(installation.env)
+    hermes = _prepare(installation)
+    if systemd.can_run(GATEWAY_UNIT):
+        if not is_our_unit(paths, GATEWAY_UNIT):
+            what = f"{paths.units / GATEWAY_UNIT} was not written by this program, so it is not started."
+            raise AssistantError("setup.foreign-unit", what, "horneroctl assistant setup --adopt --yes")
+        systemd.start(GATEWAY_UNIT)
+        _await_ready(installation, lambda: systemd.state(GATEWAY_UNIT).active == "active")
+        return Owner.UNIT
+    if not may_detach:
+        raise AssistantError(
+            "systemd.missing",
+            "There is no systemd user manager to run the gateway. Keep it running in another terminal, or let "
+            "questions start it with `horneroctl assistant setup --on-demand --yes`.",
+            RUN,
+        )
+    environment, workdir = installation.gateway_environment(), installation.profile.workdir
+    child = exec.start_detached([hermes, "gateway", "run"], environment, workdir, paths.gateway_output)
+    process = remember(paths.gateway_record, child.pid, Owner.DETACHED)
+    _await_ready(installation, lambda: process.alive)
+    return Owner.DETACHED
+
+
+def _await_ready(installation: Installation, alive: Callable[[], bool]) -> None:
+    seconds = installation.settings[GATEWAY_START]
+    deadline = time.monotonic() + seconds
+    while (living := alive()) and time.monotonic() < deadline:
+        try:
+            agree(installation, ours=True)
+            return
+        except Unreachable:
+            time.sleep(0.1)
+    stop(installation.env)
+    said = logs(installation, 8)
+    if "aiohttp not installed" in said:
+        raise without_aiohttp()
+    if not installation.endpoint.is_free():
+        raise port_taken(installation.endpoint)
+    what = (
+        f"did not answer within {seconds} s (gateway.startSeconds), and was stopped"
+        if living
+        else "ended as it started"
+    )
+    raise AssistantError("gateway.not-started", f"The gateway {what}.", LOGS)
+
+
+def _tail(path: Path, lines: int) -> str:
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 1000 * lines))
+        return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])

@@ -1,0 +1,71 @@
+"""The record of what setup wrote, so that it rewrites and removes nothing else."""
+
+import hashlib
+import json
+from enum import Enum, auto
+from pathlib import Path
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import make_private_folder, read_bounded, write_private
+from assistant_service.core.paths import Paths
+
+
+class Standing(Enum):
+    MISSING = auto()
+    OURS = auto()
+    EDITED = auto()
+    FOREIGN = auto()
+
+
+class Receipts:
+    def __init__(self, paths: Paths) -> None:
+        self._path = paths.receipts
+        try:
+            stored = json.loads(read_bounded(self._path) or b"")
+            self.files = {Path(name): str(digest) for name, digest in stored["files"].items()}
+            self.folders = {Path(name) for name in stored["folders"]}
+        except (ValueError, KeyError, TypeError, AttributeError, AssistantError):
+            # Without receipts nothing counts as ours, which is the safe way to be wrong.
+            self.files, self.folders = {}, set()
+
+    def standing(self, path: Path) -> Standing:
+        if not path.exists():
+            return Standing.MISSING
+        if path not in self.files:
+            return Standing.FOREIGN
+        return Standing.OURS if path.is_file() and _digest(path.read_bytes()) == self.files[path] else Standing.EDITED
+
+    def make_folder(self, folder: Path) -> None:
+        missing = {each for each in (folder, *folder.parents) if not each.exists()}
+        make_private_folder(folder)
+        if missing:
+            self.folders |= missing
+            self._save()
+
+    def write(self, path: Path, content: bytes) -> None:
+        self.make_folder(path.parent)
+        write_private(path, content)
+        self.files[path] = _digest(content)
+        self._save()
+
+    def remove(self, path: Path) -> None:
+        path.unlink(missing_ok=True)
+        del self.files[path]
+        self._save()
+
+    def remove_empty_folders(self) -> None:
+        for folder in sorted(self.folders, reverse=True):
+            if folder.is_dir() and not any(folder.iterdir()):
+                folder.rmdir()
+        self.folders = set(filter(Path.exists, self.folders))
+        if self._path.exists():
+            self._save()
+
+    def _save(self) -> None:
+        files = {str(path): digest for path, digest in self.files.items()}
+        document = {"version": 1, "files": files, "folders": sorted(map(str, self.folders))}
+        write_private(self._path, json.dumps(document, indent=2).encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,91 @@
+"""Planning `disable` and `setup --remove`."""
+
+import shutil
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import ENABLED, load_settings, save_settings
+from assistant_service.hermes.profile import NAME
+from assistant_service.lifecycle import gateway, service
+from assistant_service.lifecycle.plan import Plan
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.systemd import Systemd
+
+
+def plan_disable(env: Mapping[str, str]) -> Plan:
+    paths, plan = Paths(env), Plan(data={"enabled": False})
+    try:
+        enabled = load_settings(paths)[ENABLED]
+    except AssistantError as damage:
+        enabled = False  # nothing starts while the settings cannot be read, and stopping must still work
+        plan.notes.append(str(damage))
+        plan.data["settingsDamaged"] = True
+    if enabled:
+        # First, so that no waiting client starts the service again.
+        plan.add("Disable the assistant", partial(save_settings, paths, {ENABLED: False}))
+    if enabled or service.is_running(env):
+        plan.add("Stop the service and its runs", partial(service.stop, env))
+    if enabled or gateway.owner(env):
+        plan.add("Stop the gateway", partial(gateway.stop, env))
+    return plan
+
+
+def plan_removal(env: Mapping[str, str], *, purge: bool) -> Plan:
+    paths, plan = Paths(env), plan_disable(env)
+    receipts = Receipts(paths)
+    profile = next((each for each in receipts.folders if each.parts[-2:] == ("profiles", NAME)), None)
+    kept = []
+    for path in list(receipts.files):
+        if receipts.standing(path) is not Standing.EDITED:
+            plan.add(f"Remove {paths.show(path)}", partial(_remove, receipts, path))
+        elif not (purge and path.parent == profile):  # the profile's config.yaml and .env are settings
+            kept.append(path)
+            plan.notes.append(f"Kept {paths.show(path)}, which you edited.")
+    if any(path.parent == paths.units for path in receipts.files):
+        plan.actions.append(Systemd(env).reload)
+    plan.data["kept"] = kept
+    if purge:
+        if profile and profile.exists():
+            step = f"Delete the Hermes profile {paths.show(profile)}, with its model settings and history"
+            plan.add(step, partial(_delete_all_but, profile, kept))
+        for path in _settings_and_history(paths):
+            plan.add(f"Delete {paths.show(path)}", partial(path.unlink, missing_ok=True))
+    else:
+        plan.notes.append("Settings and history are kept. To delete them: horneroctl assistant setup --remove --purge")
+    plan.actions.append(receipts.remove_empty_folders)
+    if purge:
+        plan.actions.append(partial(_remove_bookkeeping, paths))
+    return plan
+
+
+def _remove(receipts: Receipts, path: Path) -> None:
+    if path.suffix == ".py":
+        shutil.rmtree(path.with_name("__pycache__"), ignore_errors=True)
+    receipts.remove(path)
+
+
+def _settings_and_history(paths: Paths) -> list[Path]:
+    """By name, since HorneroOS keeps its own files in the same folders."""
+    named = (paths.settings, paths.key, paths.log, paths.gateway_output, paths.service_output)
+    return [*filter(Path.exists, named), *sorted(paths.state.glob(f"{paths.database.name}*"))]
+
+
+def _delete_all_but(folder: Path, kept: list[Path]) -> None:
+    for path in folder.iterdir():
+        if path.is_dir() and not path.is_symlink():
+            _delete_all_but(path, kept)
+        elif path not in kept:
+            path.unlink()
+    if not any(folder.iterdir()):
+        folder.rmdir()
+
+
+def _remove_bookkeeping(paths: Paths) -> None:
+    for path in (paths.receipts, paths.gateway_record, paths.service_record, paths.service_lock, paths.lifecycle_lock):
+        path.unlink(missing_ok=True)
+    for folder in (paths.runtime, paths.state, paths.config):
+        if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):
+            folder.rmdir()

@@ -1,0 +1,94 @@
+"""Starting and stopping the assistant service."""
+
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from assistant_service import __version__
+from assistant_service.core import exec
+from assistant_service.core.environment import for_hermes, for_tools
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.processes import recall
+from assistant_service.core.text import one_line
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.systemd import SERVICE_UNIT, Systemd
+from assistant_service.lifecycle.units import is_our_unit
+from assistant_service.protocol.channel import Channel, Disconnected
+from assistant_service.protocol.client import connect
+from assistant_service.store.database import Database
+
+# A service that is on its way out first waits for the gateway to stop.
+_START_SECONDS = 50
+_ATTEMPTS = 3
+
+
+def launch(env: Mapping[str, str], replace: bool) -> Channel:
+    """Start the service, through systemd or else detached, and connect to it."""
+    paths = Paths(env)
+    Installation.load(env).require_enabled()
+    Database(paths.database).close()  # so that what is wrong with it is told here, not in the service's log
+    if replace:
+        _end(env)
+    systemd = Systemd(env)
+    managed = is_our_unit(paths, SERVICE_UNIT) and systemd.can_run(SERVICE_UNIT)
+    child: subprocess.Popen[bytes] | None = None
+    deadline, next_look, attempts = time.monotonic() + _START_SECONDS, 0.0, 0
+    while (channel := connect(paths)) is None:
+        if time.monotonic() >= next_look:
+            next_look = time.monotonic() + 0.5
+            starting = systemd.state(SERVICE_UNIT).pid if managed else child and child.returncode is None
+            if not starting and not recall(paths.service_record):
+                Installation.load(env).require_enabled()
+                if (attempts := attempts + 1) > _ATTEMPTS:
+                    raise _did_not_start(env, managed)
+                if managed:
+                    systemd.start(SERVICE_UNIT)
+                else:
+                    argv = [sys.executable, "-P", "-m", "assistant_service.daemon"]
+                    child = exec.start_detached(argv, for_tools(env) | for_hermes(env), Path("/"), paths.service_output)
+        if time.monotonic() > deadline:
+            raise _did_not_start(env, managed)
+        time.sleep(0.01)
+    return channel
+
+
+def is_running(env: Mapping[str, str]) -> bool:
+    return recall(Paths(env).service_record) is not None
+
+
+def stop_runs(env: Mapping[str, str]) -> None:
+    """Hermes does not exit while a model is still streaming to it."""
+    if channel := connect(Paths(env)):
+        with channel.connection, suppress(Disconnected):
+            channel.connection.settimeout(15)
+            channel.send({"version": __version__, "op": "stop_all"})
+            channel.receive()
+
+
+def stop(env: Mapping[str, str]) -> None:
+    stop_runs(env)
+    _end(env)
+
+
+def _end(env: Mapping[str, str]) -> None:
+    paths, systemd = Paths(env), Systemd(env)
+    if process := recall(paths.service_record):
+        process.end(signal.SIGTERM, 5)
+    state = systemd.state(SERVICE_UNIT)
+    if state.up and systemd.reads_ours(SERVICE_UNIT, state):
+        systemd.stop(SERVICE_UNIT)
+
+
+def _did_not_start(env: Mapping[str, str], managed: bool) -> AssistantError:
+    output = Paths(env).service_output
+    if managed:
+        said = Systemd(env).journal(SERVICE_UNIT, 6)
+    else:
+        said = output.read_text(errors="replace").strip().rpartition("\n")[2] if output.exists() else ""
+    what = f"The assistant service did not start. {one_line(said, 400)}".strip()
+    return AssistantError("service.not-started", what, "horneroctl assistant setup --yes")

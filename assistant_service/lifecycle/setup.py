@@ -1,0 +1,161 @@
+"""Planning `setup` and `enable`. Only what differs is rewritten, so setup is also the upgrade."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import write_private
+from assistant_service.core.settings import (
+    ENABLED,
+    ENDPOINT,
+    HERMES_HOME,
+    HERMES_MANAGED,
+    HERMES_PATH,
+    ON_DEMAND,
+    Setting,
+    Settings,
+    save_settings,
+)
+from assistant_service.hermes.access import new_key, stored_key
+from assistant_service.hermes.adoption import Adoption, find_adoption
+from assistant_service.hermes.profile import dump_dotenv, dump_yaml
+from assistant_service.hermes.program import Hermes, choose_hermes, inspect_hermes, version_warning
+from assistant_service.lifecycle import gateway
+from assistant_service.lifecycle.files import Wanted, hermes_files, make_profile_folders, overlay_of, unit_files
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.plan import Plan
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.systemd import Systemd
+from assistant_service.lifecycle.units import is_our_unit
+
+
+@dataclass(frozen=True)
+class SetupOptions:
+    """None leaves a setting as it is."""
+
+    port: int | None = None
+    on_demand: bool | None = None
+    hermes: Path | None = None
+    adopt: bool = False
+    copy_key: bool = True
+
+
+def plan_enable(env: Mapping[str, str]) -> Plan:
+    return _plan_settings(Installation.load(env), SetupOptions())[0]
+
+
+def plan_setup(env: Mapping[str, str], options: SetupOptions) -> Plan:
+    before = Installation.load(env)
+    plan, installation, hermes, key = _plan_settings(before, options)
+    overlay = overlay_of(installation, key)
+    if overlay.clashes:
+        plan.notes.append(
+            f"The administrator's policy in {installation.settings[HERMES_MANAGED]} clashes with the assistant's, "
+            f"which wins in its own profile: {', '.join(overlay.clashes)}."
+        )
+    profile = installation.profile
+    if not (profile.workdir.is_dir() and profile.scratch.is_dir()):
+        step = f"Create the Hermes profile {installation.paths.show(profile.home)}"
+        plan.add(step, partial(make_profile_folders, installation))
+    wanted = [*hermes_files(installation, overlay), *unit_files(installation, hermes.path)]
+    written = [file for file in wanted if _plan_file(plan, installation, file, adopt=options.adopt)]
+    if any(file.path.parent == installation.paths.units for file in written):
+        plan.actions.append(Systemd(env).reload)
+    _plan_adoption(plan, installation, copy_key=options.copy_key)
+    _plan_restart(plan, installation, needed=any(file.path != profile.skill for file in written))
+    return plan
+
+
+def offered_adoption(installation: Installation) -> Adoption | None:
+    """Once the profile has a config.yaml, the model is the person's business."""
+    return None if installation.profile.config.exists() else find_adoption(installation.profile)
+
+
+def _plan_settings(before: Installation, options: SetupOptions) -> tuple[Plan, Installation, Hermes, str]:
+    """The steps for the key and the settings, and the installation as it will be after them."""
+    env, paths = before.env, before.paths
+    hermes = inspect_hermes(str(options.hermes), env) if options.hermes else choose_hermes(before.settings, env)
+    managed = env.get("HERMES_MANAGED_DIR", "")
+    wanted: dict[Setting[Any], object] = {
+        ENABLED: True,
+        ENDPOINT: f"http://127.0.0.1:{options.port}" if options.port else before.settings[ENDPOINT],
+        ON_DEMAND: before.settings[ON_DEMAND] if options.on_demand is None else options.on_demand,
+        HERMES_PATH: hermes.path,
+        HERMES_HOME: str(before.profile.root),
+    }
+    if managed.startswith("/") and Path(managed) != paths.overlay:
+        wanted[HERMES_MANAGED] = managed
+    values = {**before.settings.values, **{setting.key: value for setting, value in wanted.items()}}
+    after = replace(before, settings=Settings(values))
+    plan = Plan(data={"enabled": True, "endpoint": after.endpoint.url, "hermes": hermes.path})
+    if (key := stored_key(paths)) is None:
+        key = new_key()
+        plan.add(
+            f"Create the gateway's key, {paths.show(paths.key)}", partial(write_private, paths.key, f"{key}\n".encode())
+        )
+    if changed := [setting.key for setting, value in wanted.items() if before.settings[setting] != value]:
+        plan.add(f"Set {', '.join(changed)} in {paths.show(paths.settings)}", partial(save_settings, paths, wanted))
+    if warning := version_warning(hermes.version):
+        plan.notes.append(warning)
+    return plan, after, hermes, key
+
+
+def _plan_file(plan: Plan, installation: Installation, file: Wanted, *, adopt: bool) -> bool:
+    paths = installation.paths
+    standing = Receipts(paths).standing(file.path)
+    if file.in_place and standing is Standing.OURS:
+        return False
+    step = f"Write {file.purpose}, {paths.show(file.path)}"
+    if not file.in_place and standing in (Standing.EDITED, Standing.FOREIGN):
+        if not (file.guarded or adopt):
+            fix = "horneroctl assistant setup --adopt --yes"
+            if file.path.parent == paths.units and not is_our_unit(paths, file.path.name):
+                what = f"{file.path} was not written by this program. Adopting replaces it, and keeps a copy."
+                raise AssistantError("setup.foreign-unit", what, fix)
+            plan.notes.append(f"Kept your edited {paths.show(file.path)}. To replace it: {fix}")
+            return False
+        copy = _free_name(file.path)
+        plan.actions.append(lambda: write_private(copy, file.path.read_bytes()))
+        step += f", and keep the present one as {copy.name}"
+    plan.add(step, lambda: Receipts(paths).write(file.path, file.content))
+    return True
+
+
+def _free_name(path: Path) -> Path:
+    copy = path.with_name(f"{path.name}.bak")
+    return path.with_name(f"{path.name}.{time.time_ns()}.bak") if copy.exists() else copy
+
+
+def _plan_adoption(plan: Plan, installation: Installation, *, copy_key: bool) -> None:
+    paths, profile = installation.paths, installation.profile
+    try:
+        adoption = offered_adoption(installation)
+    except AssistantError as problem:
+        plan.notes.append(f"The model of your own Hermes was not adopted. {problem.what}")
+        return
+    if adoption is None:
+        return
+    names = ", ".join(adoption.key_names)
+    chosen = adoption if copy_key else adoption.without_key()
+    step = f"Use the model of your own Hermes, {chosen.model.name} ({chosen.model.provider})"
+    plan.add(step, lambda: Receipts(paths).write(profile.config, dump_yaml(chosen.config)))
+    if names and (not copy_key or (chosen.variables and profile.dotenv.exists())):
+        plan.notes.append(f"The provider's key ({names}) was not copied. To give one: horneroctl assistant model setup")
+    elif names:
+        plan.steps.append(f"Copy that provider's key, {names}, and no other, into the profile")
+        if chosen.variables:
+            plan.actions.append(lambda: Receipts(paths).write(profile.dotenv, dump_dotenv(chosen.variables)))
+
+
+def _plan_restart(plan: Plan, installation: Installation, *, needed: bool) -> None:
+    owner, endpoint = gateway.owner(installation.env), installation.endpoint
+    if owner is None and not endpoint.is_free():
+        plan.notes.append(f"Port {endpoint.port} is in use. For another: {endpoint.move_command()}")
+    elif owner is gateway.Owner.FOREGROUND and needed:
+        plan.notes.append("Restart `horneroctl assistant gateway run` for the changes to take effect.")
+    elif owner and needed:
+        plan.add("Restart the gateway", partial(gateway.restart, installation))

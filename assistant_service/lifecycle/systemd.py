@@ -1,0 +1,106 @@
+"""The user's systemd manager, where there is one."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.core import exec
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.text import one_line
+
+GATEWAY_UNIT = "hornero-hermes.service"
+SERVICE_UNIT = "hornero-assistant.service"
+NO_SYSTEMD = "no-systemd"
+
+
+@dataclass(frozen=True)
+class UnitState:
+    """`file` is where the manager found the unit, which need not be where we wrote it."""
+
+    active: str
+    file: Path | None = None
+    pid: int = 0
+    exit_status: int = 0
+    needs_reload: bool = False
+
+    @property
+    def up(self) -> bool:
+        """`activating` is the pause before a restart: something is still to come."""
+        return self.active in ("active", "activating", "deactivating", "reloading")
+
+
+class Systemd:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._paths = Paths(env)
+        self._env = {name: env[name] for name in ("HOME", "PATH", "DBUS_SESSION_BUS_ADDRESS") if name in env}
+        # cron and `su` leave the variable out, though the manager is there.
+        self._env["XDG_RUNTIME_DIR"] = env.get("XDG_RUNTIME_DIR") or f"/run/user/{os.geteuid()}"
+
+    def state(self, unit: str) -> UnitState:
+        """Only systemctl can tell whether there is a manager: one can work without a bus socket."""
+        try:
+            shown = self._control(
+                "show", unit, "-p", "ActiveState,FragmentPath,MainPID,ExecMainStatus,NeedDaemonReload"
+            )
+        except AssistantError as error:
+            return UnitState("unknown" if error.code == "exec.timeout" else NO_SYSTEMD)
+        fields = dict(line.partition("=")[::2] for line in shown.splitlines())
+        return UnitState(
+            fields.get("ActiveState") or "unknown",
+            Path(fields["FragmentPath"]) if fields.get("FragmentPath") else None,
+            int(fields.get("MainPID") or 0),
+            int(fields.get("ExecMainStatus") or 0),
+            fields.get("NeedDaemonReload") == "yes",
+        )
+
+    def reads_ours(self, unit: str, state: UnitState) -> bool:
+        """A manager that was started for another home has other units, perhaps of the same name."""
+        return state.file is not None and state.file.resolve() == (self._paths.units / unit).resolve()
+
+    def can_run(self, unit: str) -> bool:
+        state = self.state(unit)
+        if state.active != NO_SYSTEMD and (state.needs_reload or state.file is None):
+            self.reload()
+            state = self.state(unit)
+        return self.reads_ours(unit, state)
+
+    def reload(self) -> None:
+        if self.state(GATEWAY_UNIT).active != NO_SYSTEMD:
+            self._control("daemon-reload")
+
+    def start(self, unit: str) -> None:
+        self.forget_failure(unit)
+        self._control("start", unit)
+
+    def stop(self, unit: str) -> None:
+        self._control("stop", unit, seconds=60)
+
+    def forget_failure(self, unit: str) -> None:
+        if self.state(unit).active == "failed":
+            self._control("reset-failed", unit)
+
+    def can_sandbox(self) -> bool:
+        """Some distributions forbid user namespaces, and a unit that asks for one then cannot start."""
+        if self.state(GATEWAY_UNIT).active == NO_SYSTEMD:
+            return True
+        trial = ["--user", "--quiet", "--wait", "--collect", "-pPrivateUsers=yes", "-pProtectSystem=strict", "true"]
+        try:
+            return exec.run(["systemd-run", *trial], self._env, seconds=20).status == 0
+        except AssistantError:
+            return True
+
+    def journal(self, unit: str, lines: int) -> str:
+        argv = ["journalctl", "--user", "--quiet", "--no-pager", "--output=cat", f"--unit={unit}", f"--lines={lines}"]
+        try:
+            return exec.run(argv, self._env, seconds=10).stdout
+        except AssistantError:
+            return ""
+
+    def _control(self, *arguments: str, seconds: float = 20) -> str:
+        done = exec.run(["systemctl", "--user", *arguments], self._env, seconds=seconds)
+        if done.status != 0:
+            what = f"`systemctl --user {' '.join(arguments[:2])}` failed: {one_line(done.stderr)}"
+            raise AssistantError("systemd.failed", what, "horneroctl assistant doctor")
+        return done.stdout

@@ -1,0 +1,82 @@
+"""Filling in the unit templates. A path is text there too: spaces, quotes, `%` and `$` mean nothing."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from assistant_service.core.environment import for_hermes
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths, shipped
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT
+
+_SIGNATURE = b"Written by `horneroctl assistant setup`"
+_SANDBOX = re.compile(rb"^(PrivateUsers|ProtectSystem|ReadWritePaths)=.*\n", re.MULTILINE)
+
+
+def gateway_unit(installation: Installation, hermes: str, *, sandboxed: bool) -> bytes:
+    environment = installation.gateway_environment() | {"PATH": _path(hermes)}
+    unit = _fill(
+        GATEWAY_UNIT,
+        WORKDIR=_plain(str(installation.profile.workdir)),
+        ENVIRONMENT=_environment(environment),
+        VARIABLES=" ".join(f"{name}=${{{name}}}" for name in sorted(environment)),
+        HERMES=_argument(hermes),
+        ROOT=_quoted(str(installation.profile.root)),
+    )
+    return unit if sandboxed else _SANDBOX.sub(b"", unit)
+
+
+def service_unit(installation: Installation) -> bytes:
+    paths = installation.paths
+    environment = for_hermes(installation.env) | {
+        "HOME": str(paths.home),
+        "PATH": _path(sys.executable),
+        "XDG_CONFIG_HOME": str(paths.config_home),
+        "XDG_STATE_HOME": str(paths.state_home),
+    }
+    return _fill(SERVICE_UNIT, ENVIRONMENT=_environment(environment), PYTHON=_argument(sys.executable))
+
+
+def is_our_unit(paths: Paths, unit: str) -> bool:
+    """HorneroOS's native horneroctl writes a unit of the same name, and may have written over ours."""
+    path = paths.units / unit
+    standing = Receipts(paths).standing(path)
+    return standing is Standing.OURS or (standing is Standing.EDITED and _SIGNATURE in path.read_bytes())
+
+
+def is_sandboxed(paths: Paths) -> bool:
+    return bool(_SANDBOX.search((paths.units / GATEWAY_UNIT).read_bytes()))
+
+
+def _fill(name: str, **values: str) -> bytes:
+    template = shipped(f"systemd/{name}").read_text(encoding="utf-8")
+    return os.fsencode(re.sub(r"@([A-Z]+)@", lambda found: values[found[1]], template))
+
+
+def _path(program: str) -> str:
+    """Fixed, so that the unit does not change with the shell that setup was typed in."""
+    folders = (Path(program).parent, Path(sys.executable).parent, "/usr/local/bin", "/usr/bin", "/bin")
+    return ":".join(dict.fromkeys(map(str, folders)))
+
+
+def _environment(values: Mapping[str, str]) -> str:
+    return "\n".join(f"Environment={_quoted(f'{name}={value}')}" for name, value in sorted(values.items()))
+
+
+def _plain(text: str) -> str:
+    if re.search(r"[\x00-\x1f]", text):
+        what = "A path or a proxy setting holds a control character, which a systemd unit cannot."
+        raise AssistantError("setup.bad-path", what)
+    return text.replace("%", "%%")
+
+
+def _quoted(text: str) -> str:
+    return '"' + _plain(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _argument(text: str) -> str:
+    return _quoted(text).replace("$", "$$")

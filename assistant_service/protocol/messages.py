@@ -1,0 +1,67 @@
+"""What a client and the service say to each other.
+
+A client sends one request: `{"version", "op", ...}`. The service sends any number of `{"event"}`, and then one
+`{"outcome"}` or `{"error"}`.
+"""
+
+import os
+import re
+from dataclasses import asdict, dataclass, field
+from typing import TypeVar
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Mode
+
+T = TypeVar("T")
+OUTDATED = "service.outdated"
+
+
+def new_run_id() -> str:
+    return f"r-{os.urandom(8).hex()}"
+
+
+def take(message: Json, name: str, kind: type[T], default: T | None = None) -> T:
+    value = message.get(name)
+    if value is None:
+        value = default
+    if not isinstance(value, kind):
+        raise AssistantError("protocol.invalid", f"The request lacks a valid {name}.")
+    return value
+
+
+@dataclass(frozen=True)
+class Question:
+    """The client names the run, so that asking again after a lost connection starts no second one."""
+
+    text: str
+    environment: dict[str, str]
+    attached: str = ""
+    mode: Mode | None = None
+    conversation: str | None = None
+    continue_last: bool = False
+    new: bool = False
+    run: str = field(default_factory=new_run_id)
+
+    def to_wire(self) -> Json:
+        return asdict(self)
+
+    @classmethod
+    def from_wire(cls, message: Json) -> "Question":
+        run, mode = take(message, "run", str), take(message, "mode", str, "")
+        if not re.fullmatch(r"[A-Za-z0-9._-]{1,64}", run) or mode not in ("", *Mode):
+            raise AssistantError("protocol.invalid", "The request lacks a valid run or mode.")
+        return cls(
+            take(message, "text", str),
+            {name: str(value) for name, value in take(message, "environment", dict).items()},
+            take(message, "attached", str, ""),
+            Mode(mode) if mode else None,
+            take(message, "conversation", str, "") or None,
+            take(message, "continue_last", bool, False),
+            take(message, "new", bool, False),
+            run,
+        )
+
+
+def error_to_wire(error: AssistantError) -> Json:
+    return {"code": error.code, "what": error.what, "fix": error.fix, "data": error.data}

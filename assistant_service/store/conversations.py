@@ -1,0 +1,115 @@
+"""Stored conversations."""
+
+import os
+import re
+import sqlite3
+import time
+from dataclasses import dataclass
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Mode
+from assistant_service.core.text import one_line
+from assistant_service.store.database import Database
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """`chosen` marks the one that `sessions use` picked."""
+
+    id: str
+    title: str
+    mode: Mode
+    chosen: bool
+    created: float
+    updated: float
+
+
+@dataclass(frozen=True)
+class Match:
+    conversation: Conversation
+    excerpt: str
+
+
+def _conversation(row: sqlite3.Row) -> Conversation:
+    mode = Mode(row["mode"]) if row["mode"] in tuple(Mode) else Mode.ASK
+    return Conversation(row["id"], row["title"], mode, bool(row["chosen"]), row["created"], row["updated"])
+
+
+class Conversations:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def create(self, title: str, mode: Mode) -> Conversation:
+        id, now = f"s-{os.urandom(6).hex()}", time.time()
+        self._db.rows("INSERT INTO conversations VALUES (?, ?, ?, 0, ?, ?)", id, one_line(title, 80), mode, now, now)
+        return self.get(id)
+
+    def get(self, id: str) -> Conversation:
+        if row := self._db.row("SELECT * FROM conversations WHERE id = ?", one_line(id)):
+            return _conversation(row)
+        what = f"There is no conversation {one_line(id, 80)!r}."
+        raise AssistantError("session.unknown", what, "horneroctl assistant sessions list")
+
+    def recent(self, limit: int) -> list[Conversation]:
+        rows = self._db.rows("SELECT * FROM conversations ORDER BY updated DESC LIMIT ?", limit)
+        return list(map(_conversation, rows))
+
+    def count(self) -> int:
+        return int(self._db.rows("SELECT count(*) FROM conversations")[0][0])
+
+    def chosen(self) -> Conversation | None:
+        row = self._db.row("SELECT * FROM conversations WHERE chosen")
+        return _conversation(row) if row else None
+
+    def choose(self, id: str | None) -> None:
+        with self._db.transaction():
+            self._db.rows("UPDATE conversations SET chosen = 0 WHERE chosen")
+            self._db.rows("UPDATE conversations SET chosen = 1 WHERE id = ?", id)
+
+    def note_question(self, id: str, question: str) -> None:
+        """A conversation that has no title takes its first question for one."""
+        self._db.rows(
+            "UPDATE conversations SET updated = ?, title = iif(title = '', ?, title) WHERE id = ?",
+            *(time.time(), one_line(question[:1000], 80), id),
+        )
+
+    def delete(self, id: str) -> None:
+        self._db.rows("DELETE FROM conversations WHERE id = ?", id)
+        # Its words would otherwise linger in the index and in the write-ahead log.
+        self._db.rows("INSERT INTO search (search) VALUES ('optimize')")
+        self._db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def search(self, text: str, limit: int) -> list[Match]:
+        """Conversations with a title, or a question and its reply, that hold every word. Newest first."""
+        text = one_line(text, 1000)
+        if not text:
+            return []
+        rows = self._db.rows(
+            "SELECT *, title AS excerpt FROM conversations WHERE instr(lower(title), lower(?)) "
+            "ORDER BY updated DESC LIMIT ?",
+            *(text, limit),
+        )
+        # The index knows no punctuation, and takes a run of Chinese or Japanese for one word.
+        indexed = self._by_words(text, limit * 10)
+        rows += indexed if indexed or re.fullmatch(r"[A-Za-z0-9 ]+", text) else self._by_substring(text, limit * 10)
+        matches = {row["id"]: Match(_conversation(row), one_line(row["excerpt"], 160)) for row in rows}
+        return sorted(matches.values(), key=lambda match: -match.conversation.updated)[:limit]
+
+    def _by_words(self, text: str, limit: int) -> list[sqlite3.Row]:
+        query = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", text))
+        if not query:
+            return []
+        return self._db.rows(
+            "SELECT conversations.*, snippet(search, -1, '', '', '…', 14) AS excerpt FROM search "
+            "JOIN runs ON runs.number = search.rowid JOIN conversations ON conversations.id = runs.conversation "
+            "WHERE search MATCH ? ORDER BY search.rowid DESC LIMIT ?",
+            *(query, limit),
+        )
+
+    def _by_substring(self, text: str, limit: int) -> list[sqlite3.Row]:
+        return self._db.rows(
+            "SELECT conversations.*, substr(said, max(1, instr(said, ?) - 30), 120) AS excerpt "
+            "FROM (SELECT number, conversation, question || ' ' || reply AS said FROM runs) "
+            "JOIN conversations ON id = conversation WHERE instr(said, ?) ORDER BY number DESC LIMIT ?",
+            *(text, text, limit),
+        )

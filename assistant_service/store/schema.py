@@ -1,0 +1,104 @@
+"""The database's migrations. One that has been released is never edited: add the next."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE conversations (
+        id TEXT PRIMARY KEY,
+        title TEXT NOT NULL,
+        mode TEXT NOT NULL,
+        chosen INTEGER NOT NULL DEFAULT 0,
+        created REAL NOT NULL,
+        updated REAL NOT NULL
+    );
+    CREATE INDEX conversations_by_update ON conversations (updated);
+    CREATE UNIQUE INDEX one_chosen_conversation ON conversations (chosen) WHERE chosen;
+
+    CREATE TABLE runs (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        conversation TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+        mode TEXT NOT NULL,
+        model TEXT NOT NULL,
+        question TEXT NOT NULL,
+        attached TEXT NOT NULL,
+        environment TEXT NOT NULL,
+        created REAL NOT NULL,
+        hermes_run TEXT,
+        status TEXT NOT NULL DEFAULT 'running',
+        reply TEXT NOT NULL DEFAULT '',
+        spans TEXT NOT NULL DEFAULT '[]',
+        code TEXT,
+        problem TEXT NOT NULL DEFAULT '',
+        input_tokens INTEGER NOT NULL DEFAULT 0,
+        output_tokens INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX runs_by_conversation ON runs (conversation);
+    CREATE INDEX unfinished_runs ON runs (status) WHERE status = 'running';
+
+    CREATE TABLE events (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        seq INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        text TEXT NOT NULL,
+        extra TEXT,
+        PRIMARY KEY (run, seq)
+    ) WITHOUT ROWID;
+
+    -- What Hermes has sent of an unfinished reply, for a successor to go on from. No text marks a tool call.
+    CREATE TABLE received (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        text TEXT,
+        hermes_event TEXT
+    );
+    CREATE INDEX received_by_run ON received (run);
+
+    CREATE TABLE calls (
+        id TEXT NOT NULL UNIQUE,
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        tool TEXT NOT NULL,
+        ok INTEGER NOT NULL,
+        summary TEXT NOT NULL,
+        content TEXT NOT NULL
+    );
+    CREATE INDEX calls_by_run ON calls (run);
+
+    CREATE TABLE cards (
+        id TEXT NOT NULL UNIQUE,
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        kind TEXT NOT NULL,
+        text TEXT NOT NULL,
+        tool TEXT,
+        arguments TEXT,
+        state TEXT NOT NULL,
+        prompt_id TEXT,
+        generation INTEGER,
+        deadline REAL NOT NULL DEFAULT 0
+    );
+    CREATE INDEX cards_by_run ON cards (run);
+
+    CREATE TABLE marks (
+        run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+        level TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        shown INTEGER NOT NULL,
+        why_not TEXT NOT NULL,
+        hash TEXT NOT NULL
+    );
+    CREATE INDEX marks_by_run ON marks (run);
+    CREATE TABLE salt AS SELECT randomblob(32) AS value;
+
+    CREATE VIRTUAL TABLE search USING fts5 (
+        question, reply, content = runs, content_rowid = number, tokenize = 'unicode61 remove_diacritics 2'
+    );
+    CREATE TRIGGER index_new_run AFTER INSERT ON runs BEGIN
+        INSERT INTO search (rowid, question, reply) VALUES (new.number, new.question, new.reply);
+    END;
+    CREATE TRIGGER index_reply AFTER UPDATE OF reply ON runs BEGIN
+        INSERT INTO search (search, rowid, question, reply) VALUES ('delete', old.number, old.question, old.reply);
+        INSERT INTO search (rowid, question, reply) VALUES (new.number, new.question, new.reply);
+    END;
+    CREATE TRIGGER unindex_run AFTER DELETE ON runs BEGIN
+        INSERT INTO search (search, rowid, question, reply) VALUES ('delete', old.number, old.question, old.reply);
+    END;
+    """,
+)

@@ -1,0 +1,52 @@
+"""Putting one question to the service, and seeing it through."""
+
+import os
+from contextlib import closing, suppress
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.protocol.client import connect
+from assistant_service.protocol.messages import Question
+from horneroctl.connection import service_client
+from horneroctl.interrupted import Interrupted
+from horneroctl.terminal.prompts import agrees, can_prompt
+from horneroctl.watching import watcher_for
+
+
+def put(question: Question, stream: bool | None) -> Outcome:
+    try:
+        return _see_through(question, stream)
+    except AssistantError as error:
+        if (
+            error.code != "gateway.not-running"
+            or not can_prompt()
+            or not agrees("The gateway is not running. Start it?")
+        ):
+            raise
+    from assistant_service.lifecycle import gateway
+
+    gateway.start(os.environ, may_detach=True)
+    return _see_through(question, stream)
+
+
+def _see_through(question: Question, stream: bool | None) -> Outcome:
+    watcher = watcher_for(question.run, stream)
+    try:
+        with closing(watcher):
+            outcome = service_client().request("ask", question.to_wire(), watcher.on_event, watcher.on_tick)
+    except KeyboardInterrupt:
+        raise Interrupted(_stop(question.run).data) from None
+    except BrokenPipeError:
+        _stop(question.run)
+        raise
+    return watcher.conclude(outcome)
+
+
+def _stop(run: str) -> Outcome:
+    """Return when Hermes has stopped too. With no service, there is no run to stop."""
+    if channel := connect(Paths()):
+        channel.close()
+        with suppress(AssistantError):
+            return service_client().request("stop", {"run": run})
+    return Outcome("", {"runId": run})

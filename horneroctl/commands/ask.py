@@ -1,0 +1,90 @@
+"""`assistant ask`."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.environment import for_tools
+from assistant_service.core.events import Mode
+from assistant_service.core.text import clean
+from assistant_service.protocol.messages import Question
+from horneroctl.asking import put
+from horneroctl.cli import command
+from horneroctl.commands.options import conversation_options, stream_option
+from horneroctl.piped import read_piped
+
+
+@command(
+    "ask",
+    'assistant ask "why is my system using so much memory?"',
+    'assistant ask -c "and what can I close?"',
+    'assistant ask --quick "is my disk full?"',
+    'journalctl -b | horneroctl assistant ask "what went wrong?"',
+)
+@stream_option
+@click.option("--quick", is_flag=True, help="Answer from the fitting tools alone, with no model and no setup.")
+@conversation_options
+@click.option("--attach", metavar="FILE", multiple=True, type=Path, help="Hand over a text file. May be repeated.")
+@click.option("--no-stdin", is_flag=True, help="Do not read piped text.")
+@click.argument("text", nargs=-1)
+def ask(
+    text: Sequence[str],
+    stream: bool | None,
+    quick: bool,
+    mode: Mode | None,
+    session: str | None,
+    continue_last: bool,
+    attach: Sequence[Path],
+    no_stdin: bool,
+) -> Outcome:
+    """Ask one question. Piped text goes with it as data; with no TEXT, piped text is the question."""
+    question = clean(" ".join(text)).strip()
+    if quick and (mode or session or continue_last or attach):
+        raise click.UsageError("--quick uses no model, so it takes no --mode, --session, -c or --attach.")
+    piped = None if no_stdin or (question and quick) else read_piped(_notify, required=not (text or attach))
+    if not question and piped and not attach:
+        question, piped = _as_question(piped)
+    if not (question or (not quick and (piped or attach))):
+        raise click.UsageError("There is no question.")
+    if quick:
+        from horneroctl.commands.quick import answer_quickly
+
+        return answer_quickly(question)
+    attached = _hand_over(piped, attach) if piped or attach else ""
+    return put(Question(question, for_tools(os.environ), attached, mode, session, continue_last), stream)
+
+
+def _as_question(piped: bytes) -> tuple[str, bytes | None]:
+    """A few lines are a question. More is a document, and stays data."""
+    from assistant_service.conversation.attachments import attachment_from_bytes
+    from assistant_service.core.secrets import mask_secrets
+
+    if len(piped) > 2000 or not piped.strip():
+        return "", piped if piped.strip() else None
+    question, masked = mask_secrets(attachment_from_bytes("standard input", piped).text.strip())
+    return ("", piped) if masked else (question, None)
+
+
+def _hand_over(piped: bytes | None, files: Sequence[Path]) -> str:
+    from assistant_service.conversation.attachments import attachment_from_bytes, hand_over, read_attachment
+    from assistant_service.hermes.model import Model, effective_config, text_budget
+    from assistant_service.lifecycle.installation import Installation
+
+    attachments = [read_attachment(path) for path in files]
+    if piped and piped.strip():
+        attachments.append(attachment_from_bytes("standard input", piped))
+    if not attachments:
+        return ""
+    installation = Installation.load(os.environ)
+    handed = hand_over(attachments, text_budget(Model.of(effective_config(installation.profile, installation.paths))))
+    for notice in handed.notices:
+        _notify(notice)
+    return handed.text
+
+
+def _notify(text: str) -> None:
+    print(clean(text), file=sys.stderr, flush=True)

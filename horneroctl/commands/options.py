@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+
+import click
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.events import Mode
+
+Callback = Callable[..., Outcome]
+
+stream_option = click.option(
+    "--stream/--no-stream",
+    default=None,
+    help="Show the reply as it comes. This is the default, except with --json, where it prints frames.",
+)
+mode_option = click.option(
+    "--mode",
+    type=click.Choice([mode.value for mode in Mode]),
+    callback=lambda context, option, value: value and Mode(value),
+    help="chat has no tools, ask only reads, and agent (the default) may also propose changes.",
+)
+
+
+def conversation_options(callback: Callback) -> Callback:
+    last = click.option("-c", "--continue", "continue_last", is_flag=True, help="Continue the last conversation.")
+    session = click.option("--session", metavar="ID", help="Continue this conversation.")
+    return mode_option(session(last(callback)))

@@ -1,0 +1,172 @@
+"""`assistant sessions` and `usage`. They read the store, so they work with nothing running."""
+
+import json
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+import click
+
+from assistant_service.conversation.transcript import as_json, as_markdown
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Mode
+from assistant_service.core.paths import Paths
+from assistant_service.core.text import one_line
+from assistant_service.store.conversations import Conversation, Conversations
+from assistant_service.store.database import Database
+from assistant_service.store.runs import RunRecord, Runs
+from horneroctl.cli import command, group, invocation
+from horneroctl.commands.options import mode_option
+from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.terminal.reply import reply_writer, show_whole
+
+_ID = "s-8c41e07b9d52"
+_limit = click.option("--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, help="How many to show.")
+
+sessions = group(
+    "sessions",
+    "List, search, export and delete conversations.",
+    "assistant sessions",
+    "assistant sessions search swap",
+    default="list",
+)
+
+
+def _open(*, create: bool = False) -> Database:
+    database = Database(Paths().database, create=create)
+    click.get_current_context().call_on_close(database.close)
+    return database
+
+
+def _row(conversation: Conversation) -> str:
+    """The HorneroOS shell parses this form."""
+    since = time.strftime("%Y-%m-%d", time.localtime(conversation.created))
+    mark = "*" if conversation.chosen else " "
+    return f"{mark} {conversation.id} — {conversation.title or 'Untitled'} [{conversation.mode}] (since {since})"
+
+
+def _load(id: str | None) -> tuple[Conversation, list[RunRecord], Database]:
+    conversations = Conversations(database := _open())
+    found = conversations.get(id) if id else conversations.chosen() or next(iter(conversations.recent(1)), None)
+    if found is None:
+        raise AssistantError("session.unknown", "There is no conversation yet.", "horneroctl assistant ask QUESTION")
+    return found, list(Runs(database).newest_first(found.id))[::-1], database
+
+
+@sessions.subcommand("list", "assistant sessions list", "assistant sessions list --limit 5 --json")
+@_limit
+def list_sessions(limit: int) -> Outcome:
+    """List conversations, latest first. A star marks the one that a bare `ask` continues."""
+    conversations = Conversations(_open())
+    recent, chosen, total = conversations.recent(limit), conversations.chosen(), conversations.count()
+    lines = list(map(_row, recent)) or ["There are no conversations yet."]
+    if total > len(recent):
+        lines.append(f"{total - len(recent)} older ones are not shown. For all: --limit {total}")
+    data = {"count": len(recent), "total": total, "current": chosen and chosen.id, "ids": [each.id for each in recent]}
+    return Outcome("\n".join(lines), data, {"sessions": [as_json(each) for each in recent], "total": total})
+
+
+@sessions.subcommand("new", 'assistant sessions new "Slow boot"')
+@mode_option
+@click.argument("title", nargs=-1)
+def new(title: Sequence[str], mode: Mode | None) -> Outcome:
+    """Start a conversation, and make it the one that a bare `ask` continues."""
+    conversations = Conversations(_open(create=True))
+    return _choose(conversations, conversations.create(" ".join(title), mode or Mode.AGENT))
+
+
+@sessions.subcommand("use", f"assistant sessions use {_ID}", "assistant sessions use --none")
+@click.option("--none", is_flag=True, help="Let each bare `ask` start a new conversation again.")
+@click.argument("id", required=False)
+def use(id: str | None, none: bool) -> Outcome:
+    """Choose the conversation that a bare `ask` continues."""
+    if none == (id is not None):
+        raise click.UsageError("Give an ID or --none.")
+    conversations = Conversations(_open())
+    if id is not None:
+        return _choose(conversations, conversations.get(id))
+    conversations.choose(None)
+    return Outcome("Each question now starts a new conversation.", {"id": "", "current": ""})
+
+
+def _choose(conversations: Conversations, chosen: Conversation) -> Outcome:
+    conversations.choose(chosen.id)
+    message = f"Questions now go to {chosen.id}. To leave it: horneroctl assistant sessions use --none"
+    data = {"id": chosen.id, "title": chosen.title, "current": chosen.id, "mode": chosen.mode, "workspace": ""}
+    return Outcome(message, data, as_json(replace(chosen, chosen=True)))
+
+
+@sessions.subcommand("show", "assistant sessions show", f"assistant sessions show {_ID}")
+@click.argument("id", required=False)
+def show(id: str | None) -> Outcome:
+    """Show a conversation; without ID, the chosen or the last one."""
+    outcome = _exported(id)
+    if invocation().json:
+        return outcome
+    show_whole(reply_writer(), outcome.message, [])
+    return replace(outcome, message="")
+
+
+@sessions.subcommand("export", f"assistant sessions export {_ID} > slow-boot.md")
+@click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
+@click.argument("id", required=False)
+def export(id: str | None, form: str) -> Outcome:
+    """Print a conversation whole. The JSON form also has attached text and what each tool gave the model."""
+    outcome = _exported(id)
+    return replace(outcome, message=json.dumps(outcome.result, indent=2)) if form == "json" else outcome
+
+
+def _exported(id: str | None) -> Outcome:
+    conversation, runs, database = _load(id)
+    turns = [(run, Runs(database).calls(run.id)) for run in runs]
+    data = {"id": conversation.id, "title": conversation.title, "mode": conversation.mode, "count": len(runs)}
+    return Outcome(as_markdown(conversation, turns), data, as_json(conversation, turns))
+
+
+@sessions.subcommand("search", "assistant sessions search swap file")
+@_limit
+@click.argument("text", nargs=-1, required=True)
+def search(text: Sequence[str], limit: int) -> Outcome:
+    """Find conversations by their words. Any text will do: there is no query syntax."""
+    matches = Conversations(_open()).search(" ".join(text), limit)
+    lines = [f"{_row(match.conversation)}\n    {match.excerpt}" for match in matches]
+    found: list[Json] = [as_json(match.conversation) | {"excerpt": match.excerpt} for match in matches]
+    data = {"count": len(matches), "ids": [match.conversation.id for match in matches]}
+    return Outcome("\n".join(lines) or "No conversation matches.", data, {"sessions": found})
+
+
+@sessions.subcommand("delete", f"assistant sessions delete {_ID} --yes")
+@confirmed
+@click.argument("id")
+def delete(id: str, confirmation: Confirmation) -> Outcome:
+    """Delete a conversation, here and in Hermes."""
+    from assistant_service.conversation.forgetting import forget
+    from assistant_service.lifecycle.installation import Installation
+
+    conversation = Conversations(database := _open()).get(id)
+
+    def act() -> Outcome:
+        forget(Installation.load(os.environ), database, conversation.id)
+        return Outcome(f"Deleted {conversation.id}.", {"id": conversation.id}, {"id": conversation.id})
+
+    return confirmation.then([f"Delete {conversation.id} ({conversation.title}), here and in Hermes"], act, {"id": id})
+
+
+@command("usage", "assistant usage", "assistant usage --json")
+def usage() -> Outcome:
+    """Show the tokens that the stored conversations have used, as their providers counted them."""
+    rows = Runs(database := _open()).usage()
+    sent, received = sum(row.input_tokens for row in rows), sum(row.output_tokens for row in rows)
+    totals = {"sessions": Conversations(database).count(), "runs": sum(row.runs for row in rows)}
+    totals |= {"inputTokens": sent, "outputTokens": received, "totalTokens": sent + received}
+    lines = [f"{sent + received:,} tokens: {sent:,} in and {received:,} out. Questions: {totals['runs']}."]
+    lines += [
+        f"  {one_line(row.model) or 'unknown'}: {row.input_tokens:,} in, {row.output_tokens:,} out" for row in rows
+    ]
+    models = [
+        {"model": row.model, "runs": row.runs, "inputTokens": row.input_tokens, "outputTokens": row.output_tokens}
+        for row in rows
+    ]
+    return Outcome("\n".join(lines), {**totals, "models": [row.model for row in rows]}, {**totals, "models": models})

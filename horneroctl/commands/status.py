@@ -1,0 +1,54 @@
+"""`assistant status`, `health` and `doctor`."""
+
+import os
+from dataclasses import asdict
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.lifecycle.doctor import Verdict, diagnose
+from assistant_service.lifecycle.health import Health, State, survey
+from assistant_service.lifecycle.installation import Installation
+from horneroctl.cli import command
+
+_MARKS = {Verdict.OK: "✓", Verdict.WARNING: "!", Verdict.FAILED: "✗"}
+
+
+def describe(health: Health, *, ok: bool) -> Outcome:
+    facts = health.facts
+    if health.problem:
+        words = str(health.problem)
+    else:
+        words = f"Hermes {facts['hermesVersion']} answers at {facts['endpoint']}, with our tools and no others."
+    if health.state is State.DISABLED and "endpointWarning" in facts:
+        words += f"\n{facts['endpointWarning']}"
+    code = None if ok or health.problem is None else health.problem.code
+    return Outcome(f"{health.state}: {words}", facts, dict(facts), code)
+
+
+@command("status", "assistant status", "assistant status --json")
+def status() -> Outcome:
+    """Show the state. Disabled counts as ok, and so does a gateway that sleeps until a question comes."""
+    health = survey(Installation.load(os.environ))
+    return describe(health, ok=health.asleep or health.state is State.DISABLED)
+
+
+@command("health", "assistant health", "assistant health --json")
+def health() -> Outcome:
+    """Show the state, and exit 0 only if a compatible gateway is running now."""
+    found = survey(Installation.load(os.environ))
+    found.facts["healthy"] = found.state is State.COMPATIBLE
+    return describe(found, ok=False)
+
+
+@command("doctor", "assistant doctor", "assistant doctor --json")
+def doctor() -> Outcome:
+    """Check every part, and name the fix for each that is wrong. Warnings alone exit 0."""
+    checks = diagnose(os.environ, {})
+    lines = []
+    for check in checks:
+        lines.append(f"{_MARKS[check.status]} {check.name:<9} {check.detail}")
+        if check.fix:
+            lines.append(f"{'':<12}Run: {check.fix}")
+    failed = [check.name for check in checks if check.status is Verdict.FAILED]
+    data = {"checks": len(checks), "failed": failed}
+    data["warnings"] = [check.name for check in checks if check.status is Verdict.WARNING]
+    return Outcome("\n".join(lines), data, {"checks": list(map(asdict, checks))}, "doctor.failed" if failed else None)

@@ -1,0 +1,169 @@
+"""Showing a run's events as they come, in the form that the caller asked for."""
+
+import json
+import select
+import sys
+import time
+from dataclasses import replace
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Event
+from assistant_service.core.text import clean_values
+from horneroctl.cli import invocation
+from horneroctl.connection import service_client
+from horneroctl.terminal.activity import ActivityLines
+from horneroctl.terminal.prompts import Prompt, can_prompt, is_yes
+from horneroctl.terminal.reply import reply_writer, show_whole
+
+
+class Watcher:
+    """For `--json`: frames if it streams, and otherwise only the envelope."""
+
+    def __init__(self, run: str, *, stream: bool) -> None:
+        self._run = run
+        self._stream = stream
+        self._stdout = select.poll()
+        self._stdout.register(1, 0)
+
+    def on_event(self, event: Event) -> None:
+        if self._stream:
+            print(json.dumps(clean_values(event.frame())), flush=True)
+
+    def on_tick(self) -> None:
+        if self._stdout.poll(0):
+            raise BrokenPipeError  # nobody reads any more, though there is nothing to write just now
+
+    def close(self) -> None:
+        """Leave the terminal tidy, however the run ended."""
+
+    def conclude(self, outcome: Outcome) -> Outcome:
+        return outcome if self._stream or not outcome.ok else replace(outcome, message=str(outcome.data["text"]))
+
+
+class PersonWatcher(Watcher):
+    """Stdout gets the answer and nothing else. Activity, requests and failures go to stderr."""
+
+    def __init__(self, run: str, *, stream: bool) -> None:
+        super().__init__(run, stream=stream)
+        self._reply = reply_writer()
+        self._lines = ActivityLines(quiet=invocation().quiet, spins=sys.stdout.isatty())
+        self._lines.begin("", "thinking")
+        self._last = ""
+        self._waiting: dict[str, Event] = {}
+        self._announced: set[str] = set()
+        self._prompt: tuple[Event, Prompt] | None = None
+
+    def on_event(self, event: Event) -> None:
+        match event.type:
+            case "delta" | "signal" if self._stream:
+                self._lines.end("")
+                self._turn_to("reply")
+                self._reply.show(event)
+            case "tool":
+                self._show_tool(event)
+            case "approval" | "clarify":
+                self._waiting[event.extra["request"]] = (
+                    event  # shown at the next tick, unless a replay settles it first
+                )
+            case "approval.settled":
+                self._waiting.pop(event.extra["request"], None)
+                self._close_prompt()
+                self._turn_to("activity")
+                self._lines.line(f"· The request was {event.text}.")
+                self._lines.begin("", "thinking")
+
+    def on_tick(self) -> None:
+        super().on_tick()
+        if self._prompt:
+            self._read_answer(*self._prompt)
+        elif self._waiting:
+            self._present(next(iter(self._waiting.values())))
+        else:
+            self._lines.tick()
+
+    def close(self) -> None:
+        self._close_prompt()
+        self._lines.clear()
+        self._reply.finish()
+
+    def conclude(self, outcome: Outcome) -> Outcome:
+        if not self._stream and outcome.data["text"]:
+            self._turn_to("reply")
+            show_whole(self._reply, str(outcome.data["text"]), outcome.result["spans"])
+        for span in outcome.result["spans"]:
+            if span.get("check_verified"):
+                phrase = str(outcome.data["text"])[span["start"] : span["end"]]
+                self._turn_to("activity")
+                self._lines.line(f"· (go) rests on {span['tool']}, call {span['call_id']}: {phrase}")
+        if not outcome.ok:
+            self._lines.say(outcome.message)
+        return replace(outcome, message="")
+
+    def _show_tool(self, event: Event) -> None:
+        self._turn_to("activity")
+        if event.extra["state"] == "started":
+            note = f" ({event.extra['note']})" if event.extra.get("note") else ""
+            self._lines.begin(event.extra["call"], event.text.removeprefix("▸ ") + note)
+        else:
+            self._lines.end(event.extra["call"])
+            self._lines.line(f"{event.text} · {event.extra['summary']}")
+            self._lines.begin("", "thinking")
+
+    def _turn_to(self, what: str) -> None:
+        """On a terminal, a blank line parts the reply from the activity around it."""
+        if what != self._last:
+            self._lines.clear()
+            self._reply.pause()
+            if self._last and sys.stdout.isatty() and not invocation().quiet:
+                self._lines.say("")
+            self._last = what
+
+    def _present(self, request: Event) -> None:
+        reference = request.extra["request"]
+        if reference in self._announced:
+            return
+        self._announced.add(reference)
+        self._turn_to("request")
+        self._lines.say(request.text)
+        seconds = max(0, round(request.extra["expiresAt"] - time.time()))
+        if not can_prompt():
+            answer = f"approve {self._run} approve|deny --request {reference}"
+            answer = f"clarify {self._run} TEXT" if request.type == "clarify" else answer
+            self._lines.say(f"Waiting up to {seconds} s for: horneroctl assistant {answer}")
+        elif request.type == "clarify":
+            self._prompt = request, Prompt("Your answer: ")
+        elif request.extra["canApprove"]:
+            self._prompt = request, Prompt(f"Approve? No answer in {seconds} s is a no. [y/N] ")
+        else:
+            self._prompt = request, Prompt("This cannot be approved. Press Enter to deny it. ")
+
+    def _read_answer(self, request: Event, prompt: Prompt) -> None:
+        if (answer := prompt.answer(0)) is None:
+            return
+        self._close_prompt()
+        try:
+            if request.type == "clarify":
+                service_client().request("clarify", {"run": self._run, "answer": answer or "skip"})
+            else:
+                decision = {
+                    "request": request.extra["request"],
+                    "approve": request.extra["canApprove"] and is_yes(answer),
+                }
+                service_client().request("decide", {"run": self._run, **decision})
+        except AssistantError as refusal:
+            self._lines.say(str(refusal))
+
+    def _close_prompt(self) -> None:
+        if self._prompt:
+            request, prompt = self._prompt
+            prompt.close()
+            self._prompt = None
+            self._announced.discard(request.extra["request"])
+
+
+def watcher_for(run: str, stream: bool | None) -> Watcher:
+    """A person gets the reply as it comes unless they say otherwise; JSON has frames only on request."""
+    if invocation().json:
+        return Watcher(run, stream=bool(stream))
+    return PersonWatcher(run, stream=stream is not False)

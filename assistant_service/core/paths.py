@@ -22,6 +22,7 @@ class Paths:
         self.config = self.config_home / "hornero"
         self.settings = self.config / "assistant.json"
         self.key = self.config / "assistant.key"
+        self.policy = self.config / "assistant-policy.toml"
         self.overlay = self.config / "hermes-overlay"
         self.units = self.config_home / "systemd/user"
 

@@ -76,6 +76,28 @@ MIGRATIONS = (
     );
     CREATE INDEX cards_by_run ON cards (run);
 
+    -- The undo journal. It outlives conversations, and the person's own commands write to it too.
+    CREATE TABLE changes (
+        id TEXT NOT NULL UNIQUE,
+        created REAL NOT NULL,
+        origin TEXT NOT NULL,
+        tool TEXT NOT NULL,
+        arguments TEXT NOT NULL,
+        state TEXT NOT NULL,
+        record TEXT NOT NULL
+    );
+
+    -- What the policy's limits count. Deleting a conversation gives none of it back.
+    CREATE TABLE spending (
+        created REAL NOT NULL,
+        task TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        amount INTEGER NOT NULL
+    );
+    CREATE INDEX spending_by_time ON spending (created);
+    CREATE INDEX spending_by_task ON spending (task);
+
     CREATE TABLE marks (
         run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
         level TEXT NOT NULL,

@@ -31,6 +31,9 @@ assistant = group(
         "knowledge": ("tools:knowledge", "Print the catalogue as Markdown."),
         "capability": ("capability:capability", "Choose what the model may see."),
         "signals": ("signals:signals", "Audit or render inline signals."),
+        "policy": ("policy:policy", "Show, check and prove your own rules."),
+        "undo": ("undo:undo", "Take back a change."),
+        "companion": ("companion:companion", "Open the window."),
         "log": ("log:log", "Show what the model called."),
     },
 )

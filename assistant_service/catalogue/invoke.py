@@ -28,22 +28,23 @@ def invoke(
     """Run with arguments that `Tool.check` passed. Every failure comes back as an Outcome."""
     context = Context(env, time.monotonic() + tool.seconds)
     outcomes: list[Outcome] = []
+    done = threading.Event()  # after Ctrl-C has interrupted Thread.join, Python 3.11 takes the thread for ended
 
     def work() -> None:
         outcomes.append(attempt(tool, arguments, context))
+        done.set()
 
     # A thread, because a read from a dead mount cannot be interrupted, only left behind.
-    worker = threading.Thread(target=work, name=tool.name, daemon=True)
-    worker.start()
     try:
-        while worker.is_alive():
+        threading.Thread(target=work, name=tool.name, daemon=True).start()
+        while not done.is_set():
             if cancel and cancel.is_set():
                 return Outcome.failure(AssistantError("tool.cancelled", f"{tool.name} was stopped."))
             if time.monotonic() > context.deadline + _GRACE_SECONDS:
                 what = f"{tool.name} did not finish within {tool.seconds:.0f} s."
                 return Outcome.failure(AssistantError("tool.timeout", what))
-            worker.join(0.05)
+            done.wait(0.05)
     finally:
         context.cancel.set()
-        worker.join(_GRACE_SECONDS)
+        done.wait(_GRACE_SECONDS)
     return outcomes[0]

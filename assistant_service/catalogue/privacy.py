@@ -20,7 +20,7 @@ _IDENTIFIER = re.compile(
     rf"|(?<!{_HEX})(?:{_HEX}{{2}}[:_-]){{5}}{_HEX}{{2}}"
     r"|(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?!\d)"
     rf"|(?:{_HEX}{{1,4}}:){{7}}{_HEX}{{1,4}}|(?:{_HEX}{{1,4}}:){{1,6}}:(?:{_HEX}{{1,4}}:?){{1,6}}"
-    r"|(?<=/media/)[^/]+(?=/)|(?<=/home/)[^/]+",
+    r"|(?<=/media/)[^/]+(?=/)|(?<=^/home/)[^/]+|(?<=^/var/home/)[^/]+",
     re.IGNORECASE,
 )
 _NOBODY_IN_PARTICULAR = {"", "root", "user", "localhost"}

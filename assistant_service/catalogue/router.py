@@ -18,7 +18,27 @@ _WITHIN_OF_BEST = 1.7
 # Of a long text only the ends are read: people put their question before or after what they paste.
 _END_CHARACTERS = 800
 _END_WORDS = 80
-_OWNERS = ("my", "our", "his", "her", "your", "a", "an", "mi", "mis", "un", "una")
+_WHEN_VAGUE = "system_checkup"
+_BEFORE_A_SUBJECT = {
+    "my",
+    "our",
+    "his",
+    "her",
+    "your",
+    "a",
+    "an",
+    "the",
+    "are",
+    "do",
+    "does",
+    "mi",
+    "mis",
+    "un",
+    "una",
+    "el",
+    "la",
+}
+_NOT_A_NOUN = ("ing", "ed", "ly", "ous", "ble", "ish", "ando", "iendo", "ado", "ido", "mente")
 _LINKS = ("of", "in", "for", "de", "del", "en", "para")
 
 
@@ -35,12 +55,12 @@ def _candidates() -> list[Tool]:
 
 
 @cache
-def _known_words() -> Mapping[str, list[str]]:
+def _known_words() -> Mapping[str, set[str]]:
     declared = [text for tool in _candidates() for text in astuple(tool.vocabulary)]
     signs = (lexicon.OTHER_SUBJECTS, lexicon.OTHER_TASKS, lexicon.GENERAL, lexicon.PERSONAL, lexicon.COMPLAINT)
-    by_letter = defaultdict(list)
-    for word in sorted(words_in(*declared, *signs, *lexicon.SHARED.values(), lexicon.EVERYDAY)):
-        by_letter[word[0]].append(word)
+    by_letter = defaultdict(set)
+    for word in words_in(*declared, *signs, *lexicon.SHARED.values(), lexicon.EVERYDAY):
+        by_letter[word[0]].add(word)
     return by_letter
 
 
@@ -60,12 +80,13 @@ def _matches(wording: Wording) -> list[_Match]:
     ]
 
 
-def _names_another_subject(wording: Wording, matched: set[int]) -> bool:
-    """A strange word where a subject stands: "my kettle is slow", "muscle memory", "the volume of a barrel"."""
-    for position in wording.strange:
+def _names_another_subject(wording: Wording, nouns: set[int], matched: set[int]) -> bool:
+    """A strange word where a subject stands: "my kettle", "muscle memory", "volume of a barrel", "are sloths slow"."""
+    for position in nouns:
         before = wording.words[max(position - 2, 0) : position]
         linked = not set(before).isdisjoint(_LINKS) and not matched.isdisjoint(range(position - 3, position))
-        if position + 1 in matched or linked or (before and before[-1] in _OWNERS):
+        introduced = bool(before) and before[-1] in _BEFORE_A_SUBJECT and position < max(matched)
+        if not matched.isdisjoint((position - 1, position + 1)) or linked or introduced:
             return True
     return False
 
@@ -77,29 +98,32 @@ def _is_about_this_machine(wording: Wording, matches: list[_Match]) -> bool:
         """A word inside a tool's own term is no sign ("hot as an oven"), nor is a guess at a typo."""
         return any(place.isdisjoint(wording.guessed) and not place <= matched for place in wording.find(text))
 
-    sure = any(match.weight == _SURE and match.place.isdisjoint(wording.guessed) for match in matches)
-    machine, personal, complaint = (
-        bool(wording.find(each)) for each in ("@machine", lexicon.PERSONAL, lexicon.COMPLAINT)
-    )
-    if says(lexicon.OTHER_TASKS) and not (wording.find(lexicon.OWN_MACHINE) or (sure and complaint)):
+    sure = any(match.weight == _SURE and not match.place <= wording.guessed for match in matches)
+    own, machine = bool(wording.find(lexicon.OWN_MACHINE)), bool(wording.find("@machine"))
+    personal, complaint = bool(wording.find(lexicon.PERSONAL)), bool(wording.find(lexicon.COMPLAINT))
+    if says(lexicon.OTHER_TASKS) and not ((own and matches) or (sure and complaint)):
         return False
     if says(lexicon.GENERAL) and not (personal or complaint):
         return False
     if says(lexicon.OTHER_SUBJECTS):
-        return bool(wording.find(lexicon.OWN_MACHINE)) or (sure and machine)
+        return bool(matches) and (own or (sure and machine))
+    if not matches:
+        return (own or (machine and not wording.strange)) and not says(lexicon.HOW_TO)
     if sure or machine or wording.find("@software"):
         return True
-    allowed = len(matched - wording.guessed) - 1 + (personal or complaint)
-    return len(wording.strange) <= max(allowed, 0) and not _names_another_subject(wording, matched)
+    nouns = {position for position in wording.strange if not wording.words[position].endswith(_NOT_A_NOUN)}
+    owned = any(max(place) + 1 in matched for place in wording.find("my, mi, mis"))
+    allowed = 0 if says(lexicon.HOW_TO) else len(matched) - 1 + complaint + owned
+    return len(nouns) <= allowed and not _names_another_subject(wording, nouns, matched)
 
 
 def _scores(matches: list[_Match]) -> dict[str, float]:
-    """A term inside a longer one counts for little: "load" in "pages do not load" is not the processor's."""
-    longer = {match.place for match in matches if match.weight > _RELATED and len(match.place) > 1}
+    """A term inside another tool's longer one counts for less: "load" in "pages do not load" is not the processor's."""
+    longer = {match for match in matches if match.weight > _RELATED and len(match.place) > 1}
     weights: dict[str, int] = defaultdict(int)
     covered: dict[str, set[int]] = defaultdict(set)
     for match in matches:
-        weight = match.weight - any(match.place < other for other in longer)
+        weight = match.weight - any(match.place < other.place and match.tool != other.tool for other in longer)
         if weight:
             weights[match.tool] = max(weights[match.tool], weight)
             covered[match.tool] |= match.place
@@ -110,12 +134,12 @@ def _scores(matches: list[_Match]) -> dict[str, float]:
 
 
 def route(question: str) -> list[Tool]:
-    """At most three read-only tools that need no arguments, best first; none if the question is about something else."""
+    """At most three read-only tools that need no arguments, best first; none for any other subject."""
     wording = _read(question)
     matches = _matches(wording)
-    if not matches or not _is_about_this_machine(wording, matches):
+    if not _is_about_this_machine(wording, matches):
         return []
-    scores, tools = _scores(matches), catalogue()
+    scores, tools = _scores(matches) or {_WHEN_VAGUE: _RELATED}, catalogue()
     best = max(scores.values())
     chosen = [
         tools[name] for name in sorted(scores, key=lambda name: -scores[name]) if best - scores[name] < _WITHIN_OF_BEST

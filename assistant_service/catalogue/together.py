@@ -10,9 +10,9 @@ V = TypeVar("V")
 _STOPPING_SECONDS = 1
 
 
-def _await(threads: list[threading.Thread], deadline: float) -> None:
-    for thread in threads:
-        thread.join(max(deadline - time.monotonic(), 0))
+def _await(endings: Mapping[K, threading.Event], deadline: float) -> None:
+    for ending in endings.values():
+        ending.wait(max(deadline - time.monotonic(), 0))
 
 
 def together(jobs: Mapping[K, Callable[[], V]], seconds: float, cancel: threading.Event | None = None) -> dict[K, V]:
@@ -23,23 +23,24 @@ def together(jobs: Mapping[K, Callable[[], V]], seconds: float, cancel: threadin
     """
     results: dict[K, V] = {}
     errors: list[Exception] = []
+    endings = {key: threading.Event() for key in jobs}
 
     def work(key: K) -> None:
         try:
             results[key] = jobs[key]()
         except Exception as error:
             errors.append(error)
+        endings[key].set()
 
     deadline = time.monotonic() + seconds
-    threads = [threading.Thread(target=work, args=(key,), daemon=True) for key in jobs]
-    for thread in threads:
-        thread.start()
     try:
-        _await(threads, deadline)
+        for key in jobs:
+            threading.Thread(target=work, args=(key,), daemon=True).start()
+        _await(endings, deadline)
     except KeyboardInterrupt:
         if cancel:
             cancel.set()
-            _await(threads, time.monotonic() + _STOPPING_SECONDS)
+            _await(endings, time.monotonic() + _STOPPING_SECONDS)
         raise
     if errors:
         raise errors[0]

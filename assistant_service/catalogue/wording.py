@@ -8,7 +8,7 @@ apostrophes, and a word also stands for its inflections: `theme` finds "themes",
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from difflib import get_close_matches
 from functools import cache
 
@@ -19,7 +19,9 @@ Place = frozenset[int]
 _NEAR = 9
 _MOST_PLACES = 6
 _LIKENESS = 0.82
+_LONG_WORD = 9
 _SHORTEST_STEM = 3
+_IRREGULAR = {"dying": "die", "ran": "run", "took": "take", "taken": "take", "went": "go", "lost": "lose", "ate": "eat"}
 _ENDINGS = {
     "s": ("",),
     "es": ("",),
@@ -50,7 +52,8 @@ def split_words(text: str) -> list[str]:
     plain = re.sub(
         "['`\u2018\u2019\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("\xb4", "").casefold())
     )
-    return re.findall(r"[^\W_]+", plain)
+    plain = re.sub(r"(?<=\d) ?[°º]? ?c\b", " celsius", plain)
+    return re.findall(r"\d+(?=[kmgt]i?b\b|gigs\b)|[^\W_]+", plain)
 
 
 @cache
@@ -69,16 +72,16 @@ def words_in(*texts: str) -> frozenset[str]:
 
 
 def _forms(word: str) -> set[str]:
-    forms = {word}
+    forms = {word, _IRREGULAR.get(word, word)}
     for ending, replacements in _ENDINGS.items():
-        if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= _SHORTEST_STEM:
+        if word.endswith(ending) and len(stem := word.removesuffix(ending)) >= _SHORTEST_STEM - (ending == "ed"):
             forms.update(stem + each for each in replacements)
             if stem[-1] == stem[-2] and ending in ("ing", "ed", "er", "est"):
                 forms.add(stem[:-1])
     return forms
 
 
-def _corrected(word: str, known: Sequence[str]) -> str | None:
+def _corrected(word: str, known: Set[str]) -> str | None:
     """The known word that this one is a slip for. People seldom mistype a first letter."""
     for squeezed in (
         re.sub(r"(.)\1\1+", r"\1\1", word),
@@ -88,10 +91,14 @@ def _corrected(word: str, known: Sequence[str]) -> str | None:
         if not _forms(squeezed).isdisjoint(known):
             return squeezed
     swapped = {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)}
-    if found := swapped.intersection(known):
+    if found := [each for each in swapped if not _forms(each).isdisjoint(known)]:
         return min(found)
-    near = [each for each in known if abs(len(each) - len(word)) <= 2 and len(each) > 3]
-    return next(iter(get_close_matches(word, near, 1, _LIKENESS)), None) if len(word) > 3 else None
+    for form in sorted(_forms(word), key=lambda each: (-len(each), each)):
+        slack = 1 if len(form) < _LONG_WORD else 2
+        near = [each for each in known if abs(len(each) - len(form)) <= slack and min(len(each), len(form)) > 3]
+        if (form == word or len(form) > 5) and (found := get_close_matches(form, near, 1, _LIKENESS)):
+            return found[0]
+    return None
 
 
 class Wording:
@@ -100,14 +107,14 @@ class Wording:
     `strange` holds the positions of words that are not known, and `guessed` those that were taken for a typo.
     """
 
-    def __init__(self, words: Sequence[str], known: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, words: Sequence[str], known: Mapping[str, Set[str]]) -> None:
         self.words = words
         self.strange: set[int] = set()
         self.guessed: set[int] = set()
         self._positions: dict[str, list[int]] = defaultdict(list)
         self._shared: dict[str, list[Place]] = {}
         for position, word in enumerate(words):
-            forms, alike = _forms(word), known.get(word[0], ())
+            forms, alike = _forms(word), known.get(word[0], frozenset())
             if len(word) > 2 and word.isalpha() and forms.isdisjoint(alike):
                 meant = _corrected(word, alike)
                 (self.guessed if meant else self.strange).add(position)

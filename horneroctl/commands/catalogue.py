@@ -1,6 +1,10 @@
 """`system`, `appearance` and `package`: one command for each tool, derived from its declaration."""
 
 import os
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -9,7 +13,7 @@ from assistant_service.catalogue.registry import catalogue
 from assistant_service.catalogue.tool import Parameter, Tool
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools, network_settings
-from horneroctl.cli import Command, Group, group
+from horneroctl.cli import Command, Group, group, invocation
 
 _GROUP_HELP = {
     ("system",): "Look at this machine.",
@@ -18,6 +22,20 @@ _GROUP_HELP = {
     ("appearance", "gtk"): "GTK themes.",
     ("package",): "Look at packages and updates.",
 }
+_PATIENCE_SECONDS = 2
+
+
+@contextmanager
+def explaining_a_wait(tools: Sequence[Tool]) -> Iterator[None]:
+    """If a slow tool does take a while, say so on stderr."""
+    call, slow = invocation(), [tool for tool in tools if not tool.fast]
+    timer = threading.Timer(_PATIENCE_SECONDS, lambda: print(f"Still at work. {slow[0].description}", file=sys.stderr))
+    if slow and not (call.json or call.quiet):
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def _example(tool: Tool) -> str:
@@ -33,7 +51,8 @@ def _parameter(parameter: Parameter) -> click.Parameter:
 
 def _command(tool: Tool) -> Command:
     def run(**arguments: str | None) -> Outcome:
-        return invoke(tool, tool.check(arguments), for_tools(os.environ) | network_settings(os.environ))
+        with explaining_a_wait([tool]):
+            return invoke(tool, tool.check(arguments), for_tools(os.environ) | network_settings(os.environ))
 
     return Command(
         tool.argv[-1],

@@ -15,6 +15,7 @@ from assistant_service.catalogue.together import together
 from assistant_service.catalogue.tool import Tool
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools, network_settings
+from horneroctl.commands.catalogue import explaining_a_wait
 
 _SPARE_SECONDS = 2
 _DECLINED = """\
@@ -27,7 +28,8 @@ Run: horneroctl system checkup"""
 def _run(tools: list[Tool]) -> dict[str, Outcome]:
     env, cancel = for_tools(os.environ) | network_settings(os.environ), threading.Event()
     jobs = {tool.name: partial(invoke, tool, {}, env, cancel) for tool in tools}
-    return together(jobs, max(tool.seconds for tool in tools) + _SPARE_SECONDS, cancel)
+    with explaining_a_wait(tools):
+        return together(jobs, max(tool.seconds for tool in tools) + _SPARE_SECONDS, cancel)
 
 
 def answer_quickly(question: str) -> Outcome:

@@ -35,7 +35,8 @@ def read_journal(context: Context, *selection: str, limit: int, seconds: float) 
         if "permissions" in done.stderr:
             what = "The journal is unavailable: you may not read it."
             raise AssistantError("logs.unavailable", what, 'sudo usermod -aG systemd-journal "$USER"')
-        raise AssistantError("logs.unavailable", "The journal is unavailable: journalctl found none to read.")
+        why = "it holds no earlier boot" if "--boot=-1" in selection else "journalctl found none to read"
+        raise AssistantError("logs.unavailable", f"The journal is unavailable: {why}.")
     entries = [_entry(json.loads(line)) for line in done.stdout.split("\n") if line.startswith("{")]
     return Excerpt(entries, "not seeing messages" not in done.stderr)
 

@@ -15,7 +15,7 @@ _ASSIGNMENT = re.compile(r"""\s*([\w.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*))""")
 _COMMENT = re.compile(r"\s[#;]")
 
 
-def read_text(path: Path) -> str | None:
+def read_text(path: Path, errors: str = "strict") -> str | None:
     """None if there is no such file. An error names the file but not its folder, which may name the person."""
     try:
         content = read_bounded(path)
@@ -25,7 +25,7 @@ def read_text(path: Path) -> str | None:
         return None
     wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return content.decode("utf-16" if wide else "utf-8-sig")
+        return content.decode("utf-16" if wide else "utf-8-sig", errors)
     except UnicodeDecodeError as error:
         raise AssistantError("file.unreadable", f"{path.name} is not UTF-8 text.") from error
 
@@ -54,7 +54,7 @@ def read_assignments(path: Path, section: str = "") -> dict[str, str]:
     configparser would join an indented line to the one before, and gtkrc and os-release are not INI at all.
     """
     values, wanted = {}, True
-    for line in (read_text(path) or "").splitlines():
+    for line in (read_text(path, errors="replace") or "").splitlines():
         if header := _SECTION.match(line):
             wanted = header[1].strip().casefold() == section.casefold()
         elif wanted and (found := _ASSIGNMENT.match(line)):

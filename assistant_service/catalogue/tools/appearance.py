@@ -109,7 +109,8 @@ APPEARANCE_STATUS = Tool(
         color|colour scheme|palette, esquema|paleta de color|colores, accent color|colour, flavour, dark or light,
         light or dark, claro u oscuro, oscuro o claro, background image|picture, my background, mi fondo, app|
         window|desktop|everything|ventana|escritorio|todo + white|bright|dark|ugly|blanco|blanca|oscuro|feo|colors|
-        colours|colores""",
+        colours|colores, @software + white|dark|bright|blinding|blanco|oscuro, look and feel, desktop + look|style,
+        escritorio + ve|estilo, picture|image|photo|imagen|foto + desktop|escritorio""",
     ),
 )
 GTK_LIST = Tool(

@@ -81,6 +81,9 @@ SYSTEM_BOOT = Tool(
         likely="""boot, startup, start up, starting up, arranque, arrancar, bootear, booteo, grub, splash,
         login screen + @slow,
         long|forever|ages|minutes|slow|seconds + start|login|turn|power|reboot|desktop + to|on|before|until,
-        tarda|demora|lento|lenta|eternidad + arranca|iniciar|inicio|encender|enciende|prender|prende""",
+        tarda|demora|lento|lenta|eternidad + arranca|iniciar|inicio|encender|enciende|prender|prende,
+        power|turn|switch on + seconds|minute|long|forever|ages|slow, come up + seconds|minute|long|slow,
+        to start + @machine, login|desktop + minutes|seconds|forever|ages + take|wait, encendido + lento|tarda,
+        inicio + lento|tarda""",
     ),
 )

@@ -106,7 +106,7 @@ SYSTEM_INFO = Tool(
         edition, edicion, architecture, arquitectura, which|what|que desktop|escritorio|system|sistema|de,
         am i + running|on|using + hyprland|niri|gnome|kde|plasma|sway|xfce|arch|ubuntu|debian|fedora|version,
         estoy|uso|tengo + hyprland|niri|gnome|kde|plasma|sway|xfce|arch|ubuntu|debian|fedora,
-        how long + been + on|up|running|awake, since + reboot|rebooted|restart|restarted|boot|booted,
+        how long + been + on|up|running|awake, long|days|time + since + reboot|restart|boot,
         when + last + reboot|restart|boot, cuanto|cuando + lleva|hace|desde + encendido|prendido|reinicie|reinicio""",
         related="hyprland, niri, gnome, kde",
     ),

@@ -205,11 +205,19 @@ SYSTEM_MEMORY = Tool(
         memoria|area de intercambio, swap space|usage|partition,
         memory|ram|mem usage|use|leak|hog|pressure|consumption|footprint, uso|consumo de memoria|ram, ram|mem + eat|
         ate|hog|use|free|left|full|much|low|gigs|gb|available|take|come|consume|usa|libre|llena|queda|cuanta,
-        memory|memoria + eat|hog|gb|gigs|process|tabs|chrome|firefox|browser|app|consume|proceso|navegador""",
+        memory|memoria + eat|hog|gb|gigs|process|tabs|chrome|firefox|browser|app|consume|proceso|navegador,
+        signal 9, heap limit|space, oom killer,
+        memory|memoria|ram + full|free|left|available|low|llena|libre|disponible|agota|saturada,
+        my|mi|the|la|much|more|enough|of|de|mas ram, ram hungry|heavy, @bytes + ram|memory|memoria,
+        swap + full|use|lleno|usa, not enough memory, insufficient memory, low memory, how much memory|ram,
+        cuanta memoria|ram""",
         likely="""memory, memoria, ram, mem, swap, thrashing, rss, tmpfs,
         app|program|process|browser|firefox|chrome|tab|game|build|compiler|it + killed|kills, app|program|browser|
         firefox|chrome|tab|window + randomly|keep|itself|themselves + close|die|crash|disappear|quit,
-        se cierra|cierran + solo|sola|solos|solas, mata|mato|matando + proceso|programa""",
-        related="@slow, @frozen, killed, leak, too many tabs, muchas pestanas, @greedy",
+        se cierra|cierran + solo|sola|solos|solas, mata|mato|matando + proceso|programa, @eating + @bytes,
+        @bytes + free|used|available|libres, headroom, room|enough + vm|virtual,
+        @software + vanish|disappear|killed|dies|desaparece, se me|le cierra|cierran, se cierra + nada|repente,
+        close + by|on + itself|themselves|own, aw snap, paging, @software + @bytes + on|at|using|needs""",
+        related="@slow, @frozen, killed, leak, too many tabs, muchas pestanas, @greedy, @bytes",
     ),
 )

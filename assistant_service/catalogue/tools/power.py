@@ -107,13 +107,19 @@ SYSTEM_POWER = Tool(
         thermal throttling|shutdown, powersave, cpu governor, power profile|saver|saving|mode|plan|draw,
         perfil|ahorro|modo de energia, battery health|wear|cycles|percentage, cpu|gpu|core|processor|procesador|
         nvme|ssd|package + temp|temperature|hot|heat|degrees|temperatura|caliente|grados, cycle count,
-        charge cycles|limit|threshold, fan speed|rpm|curve, temperature above threshold, plugged + charging""",
+        charge cycles|limit|threshold, fan speed|rpm|curve, temperature above threshold, plugged + charging,
+        battery|bateria + wear|worn|old|dying|dead|low|degraded|capacity|replace|baja|desgaste|salud|estado|nivel|
+        porcentaje|agota, my|mi|the|la battery|bateria, fans + spin|loud|run|blast|full|max|crazy|kick, overheat,
+        temps, celsius + cpu|gpu""",
         likely="""@hot, @noisy, battery, batt, bateria, pila, charge, charger, cargador, cargando, no carga,
         enchufado, desenchufado, plugged in, unplug, discharge, drain, juice, watts, vatios, power, energia,
         autonomia, ac adapter, temperature, temp, temperatura, degrees, grados, celsius, thermal, sensors, sensores,
         cooling, refrigeracion, rpm, governor, performance mode, cuanta carga, de carga, la carga,
         dies + fast|quickly|hour|minutes, on ac, shut|turn|power|switch + off|down + itself|randomly|suddenly|own,
-        se apaga""",
+        se apaga, outlet, socket + wall|find|need, enchufe, enchufar, plug in + need|long|soon,
+        power bank|brick|supply, hold a charge, runs out + fast|quickly|hour, se descarga,
+        last + hour|minutes + only|barely, dura + poco|nada|hora, mains, wattage,
+        @machine + shut|power|turn off|down, lose|drop|pierde|baja + percent|ciento, @machine + die|muere""",
         related="throttle",
     ),
 )

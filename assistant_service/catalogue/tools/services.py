@@ -99,11 +99,12 @@ SYSTEM_SERVICES = Tool(
         sure="""systemd, systemctl, failed unit|service|daemon, unit|service failed, failed to start,
         dependency failed, failed with result, start request repeated, start limit, main|control process exited,
         crash|restart loop, crashlooping, user unit|service,
-        servicio|unidad + fallido|fallida|caido|fallo|fallando|fallaron""",
+        servicio|unidad + fallido|fallida|caido|fallo|fallando|fallaron,
+        my|any|which|all|user|system|mis|algun|que service|servicio|daemon""",
         likely="""service, servicio, daemon, demonio, unit, unidades, degraded, degradado, keeps restarting,
         autostart, bluetooth|cups|docker|sshd|ssh|printing|portal|waybar|syncthing|networkmanager|timer + start|
         fail|work|dead|down|running|stop|crash|die|arranca|inicia|funciona|falla,
-        fail|falla|fallo + background|startup|start|boot|arranque|iniciar""",
+        fail|falla|fallo + background|startup|start|boot|arranque|iniciar, timer|cron|cronjob + run|fire|fail""",
         related="crash, fail, bluetooth",
     ),
 )

@@ -155,7 +155,8 @@ PACKAGE_UPDATES = Tool(
         pacman|apt|dnf|flatpak|yay + update|upgrade|actualizar""",
         likely="""update, upgrade, actualizacion, actualizar, actualizado, up to date, uptodate, out of date,
         outdated, al dia, desactualizado, patch, parche, pacman, apt, dnf, flatpak, new|newer version|packages,
-        version|versiones nueva|nuevas, package|paquete|software + behind|old|stale|current|latest|viejo""",
+        version|versiones nueva|nuevas, package|paquete|software + behind|old|stale|current|latest|viejo,
+        new|newer|nuevo kernel|release, security fixes, anything new + install""",
     ),
 )
 PACKAGE_CHECK = Tool(

@@ -1,0 +1,77 @@
+import os
+import sys
+import time
+
+import pytest
+
+from assistant_service.catalogue.sources.space_hogs import space_hogs
+from assistant_service.catalogue.tool import Context
+
+# A FUSE mount whose server never answers behaves as a dead network mount does.
+ASK_BESIDE_A_DEAD_MOUNT = """
+import ctypes, json, os, threading, time
+from assistant_service.catalogue.invoke import invoke
+from assistant_service.catalogue.registry import catalogue
+options = f"fd={os.open('/dev/fuse', os.O_RDWR)},rootmode=40000,user_id=0,group_id=0".encode()
+assert ctypes.CDLL(None).mount(b"me@server:/", os.path.abspath("nas").encode(), b"fuse.sshfs", 0, options) == 0
+for _ in range(3):
+    start = time.monotonic()
+    result = invoke(catalogue()["system_disk"], {}, os.environ).result
+    print(json.dumps({**result, "seconds": time.monotonic() - start, "threads": threading.active_count()}))
+"""
+
+
+def test_a_full_tmpfs_is_the_first_finding_and_names_what_fills_it(unshared):
+    disk, checkup = unshared("""
+        mkdir 'my cache'; mount -t tmpfs -o size=8m tmpfs 'my cache'
+        head -c 8M /dev/zero > 'my cache/blob'
+        export XDG_CACHE_HOME="$PWD/my cache"
+        $horneroctl system disk --json; $horneroctl system checkup --json""")
+    first = disk["result"]["findings"][0]
+    assert first["level"] == "critical"
+    assert first["text"].endswith("my cache is 100% full, with 0 B free; the user cache holds 8.0 MiB.")
+    assert first in checkup["result"]["findings"]
+
+
+def test_running_out_of_inodes_is_found_though_there_is_space(unshared):
+    [disk] = unshared("""
+        mkdir small; mount -t tmpfs -o size=8m,nr_inodes=20 tmpfs small
+        for n in $(seq 19); do : > small/$n; done
+        $horneroctl system disk --json""")
+    assert any("small has used 100% of its inodes" in each["text"] for each in disk["result"]["findings"])
+
+
+@pytest.mark.skipif(os.getuid() or not os.access("/dev/fuse", os.W_OK), reason="mounting FUSE needs root and /dev/fuse")
+def test_a_dead_mount_is_named_and_neither_hangs_nor_piles_up_threads(unshared, home):
+    home.write("ask.py", ASK_BESIDE_A_DEAD_MOUNT)
+    answers = unshared(f"mkdir nas; {sys.executable} ask.py")
+    for answer in answers:
+        assert [name.rpartition("/")[2] for name in answer["notAnswering"]] == ["nas"]
+        assert answer["filesystems"] and answer["seconds"] < 5
+        assert "server:" not in str(answer)
+    assert answers[-1]["threads"] <= 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "fstab", "found"),
+    [
+        ("rw - ext4 /dev/sda1 ro", "", True),
+        ("ro - btrfs /dev/sda1 ro", "UUID=1 / btrfs defaults 0 0", True),
+        ("ro - ext4 /dev/sda1 ro", "UUID=1 / ext4 ro 0 0", False),
+        ("ro - ext4 /dev/sda1 rw", "UUID=1 / ext4 defaults 0 0", False),
+    ],
+)
+def test_only_a_disk_that_was_meant_to_be_writable_is_reported_as_read_only(machine, flags, fstab, found):
+    machine.put("proc/self", mountinfo=f"30 1 8:1 / / {flags}")
+    machine.put("etc", fstab=fstab)
+    assert [each.startswith("critical: / is read-only") for each in machine.findings("system_disk")] == [True] * found
+
+
+def test_a_folder_too_large_for_the_time_gives_a_lower_bound(machine, home):
+    blob = home.write(".cache/deep/blob", b"x" * (1 << 20))
+    blob.with_name("again").hardlink_to(blob)
+    (home.path / ".cache/outside").symlink_to("/usr")
+    context = Context(home.env, time.monotonic() + 10, root=machine.root)
+    [whole] = space_hogs(context, 5)
+    assert whole.complete and 1 << 20 <= whole.size < 1.1 * (1 << 20)
+    assert not any(each.complete for each in space_hogs(context, 0))

@@ -1,0 +1,116 @@
+import json
+import os
+import sys
+
+from support.home import eventually
+
+NAMED = "import os, sys\nopen('/proc/self/comm', 'w').write(sys.argv[1])\n"
+HOG = (
+    NAMED
+    + """
+block = b'x' * (300 << 20)
+children = []
+for _ in range(int(sys.argv[2])):
+    children.append(os.fork() or os._exit(len(sys.stdin.read())))
+print(os.getpid(), *children, flush=True)
+sys.stdin.read()
+"""
+)
+LOOP = NAMED + "os.getuid() or os.nice(-20)\nprint(flush=True)\nwhile True: pass"
+
+
+def test_a_real_memory_hog_is_the_first_finding_on_a_small_machine(machine, start):
+    machine.adopt(start(sys.executable, "-c", HOG, "glutton", "0").pid)
+    machine.memory(MemTotal=0.45, MemAvailable=0.1, Cached=0.05, Shmem=0)
+    assert machine.findings("system_memory")[0].startswith("warning: glutton holds 3")
+
+
+def test_the_command_shows_a_real_hog_and_counts_pages_shared_by_forks_once(home, start):
+    start(sys.executable, "-c", HOG, "forked-glutton", "2")
+
+    def counted_once():
+        applications = home.run("system", "memory", "--json").result["applications"]
+        [hog] = [each for each in applications if each["name"] == "forked-glutton"]
+        return hog["processes"] == 3 and 300 <= hog["memoryMiB"] < 350
+
+    assert eventually(counted_once, 15)  # on a loaded machine the exact figure can miss its time budget
+
+
+def test_a_browsers_helpers_count_as_the_browser(machine):
+    machine.process(100, "firefox", 500)
+    machine.process(101, "forkserver", 10, parent=100)
+    machine.process(102, "Isolated Web Co", 700, parent=101)
+    machine.process(200, "odd) (\x1b[31mname", 900)
+    assert machine.ask("system_memory").result["applications"] == [
+        {"name": "firefox", "memoryMiB": 1210, "processes": 3},
+        {"name": "odd) (name", "memoryMiB": 900, "processes": 1},
+    ]
+
+
+def test_memory_that_is_full_of_cache_is_no_finding(machine):
+    machine.memory(MemFree=0.1, MemAvailable=13, Cached=13.5)
+    outcome = machine.ask("system_memory")
+    assert outcome.result["findings"] == []
+    assert (outcome.result["usedMiB"], outcome.result["reclaimableCacheMiB"]) == (3072, 13312)
+
+
+def test_short_memory_comes_before_full_swap_and_tmpfs(machine):
+    machine.memory(MemAvailable=0.5, Cached=6.2, Shmem=6, SwapTotal=4, SwapFree=0.2)
+    machine.put("proc/pressure", memory="some avg10=22.50 avg60=9.00 avg300=2.00 total=1")
+    machine.put("sys/block/zram0", mm_stat=f"{3 << 30} {900 << 20} {1 << 30} 0 0 0 0 0")
+    machine.process(100, "blender", 4000)
+    short, stalled, tmpfs, swap = machine.findings("system_memory")
+    assert short.startswith("critical: Only 512 MiB of memory (3%) is available; blender holds 3.9 GiB")
+    assert "22.5%" in stalled and "6.0 GiB" in tmpfs and "95% full" in swap
+    assert machine.ask("system_memory").result["zram"] == {"storedMiB": 3072, "usesMiB": 1024}
+
+
+def test_a_missing_source_is_unavailable_and_not_zero(machine):
+    (machine.root / "proc/vmstat").unlink()
+    result = machine.ask("system_memory").result
+    assert result["pressurePercent"] == result["oomKillsSinceBoot"] == "unavailable"
+    (machine.root / "proc/meminfo").unlink()
+    assert machine.ask("system_memory").code == "tool.unavailable"
+
+
+def test_the_tightest_limit_of_either_cgroup_version_is_the_total(machine):
+    machine.put("proc/self", cgroup="0::/box/job")
+    machine.put("sys/fs/cgroup/box/job", **{"memory.max": "max", "memory.current": 1 << 20, "cpu.max": "max 100000"})
+    stat = f"inactive_file {256 << 20}\nactive_file 0\nshmem 0"
+    machine.put(
+        "sys/fs/cgroup/box",
+        **{"memory.max": 2 << 30, "memory.current": 1 << 30, "memory.stat": stat, "cpu.max": "50000 100000"},
+    )
+    result = machine.ask("system_memory").result
+    assert (result["totalMiB"], result["usedMiB"], result["containerLimit"]) == (2048, 768, True)
+    assert machine.ask("system_cpu").result["containerLimitCores"] == 0.5
+
+    machine.put("proc/self", cgroup="4:memory:/docker/abc")
+    machine.put("sys/fs/cgroup/memory", **{"memory.limit_in_bytes": 1 << 30, "memory.usage_in_bytes": 1 << 29})
+    assert machine.ask("system_memory").result["totalMiB"] == 1024
+
+
+def test_an_oom_kill_is_named_from_the_journal_or_else_counted(machine):
+    machine.put("proc", vmstat="oom_kill 2")
+    assert "ended 2 processes" in machine.findings("system_memory")[0]
+    line = "Out of memory: Killed process 4321 (cc1plus) total-vm:9000kB, anon-rss:8000kB, UID:1000"
+    machine.prints("journalctl", {"*--dmesg*": json.dumps({"MESSAGE": line, "PRIORITY": "3"})})
+    assert machine.findings("system_memory")[0].startswith(
+        "warning: Memory ran out in the last day, and the kernel ended cc1plus."
+    )
+
+
+def test_a_real_busy_loop_is_the_first_finding(machine, start):
+    loops = 1 if os.getuid() == 0 else 4  # without priority, it takes several to win a core on a loaded machine
+    machine.adopt(*(start(sys.executable, "-c", LOOP, "spinner").pid for _ in range(loops)))
+    assert eventually(lambda: machine.findings("system_cpu"))[0].startswith("notice: spinner is using ")
+
+
+def test_load_is_judged_against_the_cores_and_heat_against_uptime(machine):
+    machine.put("proc", loadavg="2.90 1.00 1.00 3/200 999")
+    assert machine.findings("system_cpu") == []
+    machine.put("proc", loadavg="9.00 1.00 1.00 3/200 999")
+    machine.put("sys/devices/system/cpu/cpu0/thermal_throttle", package_throttle_total_time_ms=1_500_000)
+    load, heat = machine.findings("system_cpu")
+    assert load.startswith("critical: The load is 9.0 on 2 cores")
+    assert heat.startswith("warning: Heat has slowed the processor for 15.0%")

@@ -23,7 +23,7 @@ SHARED = {
     "noisy": """fan, loud, noisy, noise, whirring, roaring, jet engine,
     like a jet|plane|helicopter|vacuum|hairdryer, taking off, ventilador, cooler, ruido, ruidoso, turbina,
     como|parece un avion, leaf blower, blower, hair dryer, vacuum cleaner, whine, screaming, howling, buzzing,
-    rattling, spinning up, zumbido, zumba, aspiradora, secador, despegar""",
+    rattling, spinning up, zumbido, zumba, aspiradora, secador, despegar, take off""",
     "greedy": "resource, recursos, hog, heaviest, hungriest, heavy app|program|process, consume mas, mas consume",
     "bytes": "gb, gib, gig, giga, gigabyte, mb, mib, megas, megabyte, tb, terabyte",
     "eating": """eat, ate, hog, chew, gobble, guzzle, swallow, devour, suck, munch, consume, use, take, hold, leak,
@@ -40,7 +40,7 @@ SHARED = {
     virtual machine, editor, ide, nautilus, dolphin, thunar, thunderbird, telegram, signal desktop, webcam,
     touchpad, trackpad, screen, window, folder, directory, file, shell, bash, kernel, cpu, gpu, npm, node, java,
     python, cargo, gcc, build, gaming, browsing, background, startup, settings, pantalla, ventana, carpeta, archivo,
-    fichero, jugar, juego, segundo plano""",
+    fichero, jugar, juego, segundo plano, printer, impresora, dock, meet""",
 }
 
 # Subjects that have a memory, a battery, a temperature or a network of their own.
@@ -95,7 +95,8 @@ OTHER_TASKS = """write a|an|me|some, poem, haiku, joke, story, essay, lyrics, ri
     in python|java|javascript|rust|c|sql|css|react|excel, algorithm, regex, homework, escribe un|una, escribeme,
     poema, chiste, cuento, ensayo, receta, traduce, traducir, sinonimo, invento, quien es|fue|gano|creo|escribio,
     historia de|del, capital de, comprar, compro, barato, precio, cuanto cuesta, recomienda, recomiendas,
-    recomiendame, en python|java|javascript|excel, cual es el|la mejor, which|what is the best, whats the best"""
+    recomiendame, en python|java|javascript|excel, cual es el|la mejor, which|what is the best, whats the best,
+    who make"""
 
 # Asking how things are in general, unless the question also says whose.
 GENERAL = """what is|are a|an, whats a|an, how does|do + work, difference between, define, definition, meaning of,

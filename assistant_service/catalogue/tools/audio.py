@@ -106,6 +106,6 @@ SYSTEM_AUDIO = Tool(
         silenciado, muteado, mudo, silent, silence, silencio, hear, oigo, oye, oyen, escucha, escucho, no suena,
         crackling, too quiet, inaudible, music|musica|video|youtube|spotify + play|nothing|quiet|suena,
         quiet + too|very|dead|so|super, static, popping, distorted, distorsionado, entrecortado, jack, playback,
-        no sound, deaf, sordo, echo, sink""",
+        no sound, deaf, sordo, echo, sink, muffled, robotic, tinny""",
     ),
 )

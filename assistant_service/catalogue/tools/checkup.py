@@ -54,7 +54,7 @@ SYSTEM_CHECKUP = Tool(
         troubleshoot, once over, anything|something|whats|what + wrong|broken|off|weird|worry|amiss|attention,
         everything|all + ok|okay|fine|alright|good, any problems|issues|trouble, todo + bien|orden,
         algo + mal|raro|roto|falla, algun problema, check everything, revisa todo, status report, sanity check,
-        nothing works, nada funciona, no funciona nada, acting up""",
+        nothing works, nada funciona, no funciona nada, acting up, health report|status|overview|summary""",
         related="@machine + not|wont|stop|no + work|funciona|anda, crash, reboots, se reinicia",
     ),
 )

@@ -140,7 +140,7 @@ SYSTEM_HARDWARE = Tool(
         what|which disks|drives, que discos, under the hood, what|which laptop|computer|machine|pc,
         que portatil|ordenador|computadora|maquina, screen|pantalla + tearing|flicker|parpadea,
         @machine + made of|powerful|capable|potente, can + @machine + run|handle, what|whats + inside|in + @machine,
-        spec""",
+        spec, kind|type|sort|tipo of|de @machine""",
         related="fps, processor, procesador, how much ram, cuanta ram",
     ),
 )

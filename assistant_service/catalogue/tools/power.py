@@ -119,7 +119,8 @@ SYSTEM_POWER = Tool(
         se apaga, outlet, socket + wall|find|need, enchufe, enchufar, plug in + need|long|soon,
         power bank|brick|supply, hold a charge, runs out + fast|quickly|hour, se descarga,
         last + hour|minutes + only|barely, dura + poco|nada|hora, mains, wattage,
-        @machine + shut|power|turn off|down, lose|drop|pierde|baja + percent|ciento, @machine + die|muere""",
+        @machine + shut|power|turn off|down, lose|drop|pierde|baja + percent|ciento, @machine + die|muere,
+        se me|le descarga|agota|acaba""",
         related="throttle",
     ),
 )

@@ -100,7 +100,8 @@ SYSTEM_SERVICES = Tool(
         dependency failed, failed with result, start request repeated, start limit, main|control process exited,
         crash|restart loop, crashlooping, user unit|service,
         servicio|unidad + fallido|fallida|caido|fallo|fallando|fallaron,
-        my|any|which|all|user|system|mis|algun|que service|servicio|daemon""",
+        my|any|which|all|user|system|mis|algun|que service|servicio|daemon, daemon + running|dead|down|start|fail,
+        unit + service""",
         likely="""service, servicio, daemon, demonio, unit, unidades, degraded, degradado, keeps restarting,
         autostart, bluetooth|cups|docker|sshd|ssh|printing|portal|waybar|syncthing|networkmanager|timer + start|
         fail|work|dead|down|running|stop|crash|die|arranca|inicia|funciona|falla,

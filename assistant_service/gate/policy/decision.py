@@ -1,0 +1,35 @@
+"""What the policy says about one call."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from assistant_service.core.errors import explain
+
+
+class Action(StrEnum):
+    """From the mildest to the strictest."""
+
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+    @property
+    def strictness(self) -> int:
+        return list(Action).index(self)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`allow` means that the policy has no objection, never that an approval can be skipped."""
+
+    action: Action
+    reason: str
+    code: str
+
+    @classmethod
+    def failure(cls, error: Exception) -> "Decision":
+        problem = explain(error)
+        return cls(Action.DENY, str(problem), problem.code)
+
+
+NO_OBJECTION = Decision(Action.ALLOW, "No rule matches this call.", "policy.allowed")

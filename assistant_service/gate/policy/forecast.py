@@ -1,0 +1,57 @@
+"""What would happen to a call, worked out without counting, sending or running anything."""
+
+from assistant_service.catalogue.registry import catalogue, is_enabled
+from assistant_service.catalogue.tool import Kind
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import load_settings
+from assistant_service.core.text import one_line
+from assistant_service.gate.policy.decision import Action, Decision
+from assistant_service.gate.policy.limits import first_reached
+from assistant_service.gate.policy.policy import Policy
+from assistant_service.store.database import Database
+from assistant_service.store.spending import Spending
+
+
+def at_gate(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
+    """For the first call of a question in agent mode."""
+    if name not in catalogue():
+        return Decision(Action.DENY, f"The assistant has no tool named {one_line(name, 64)!r}.", "tool.unknown")
+    return _unless_limited(paths, policy, standing(paths, policy, name, arguments))
+
+
+def at_hook(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
+    return _unless_limited(paths, policy, with_nobody_to_ask(standing(paths, policy, name, arguments)))
+
+
+def standing(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
+    """By the rules and, for a tool of the catalogue, by its declaration and its capability."""
+    decision, tool = policy.local(name, arguments), catalogue().get(name)
+    if tool is None or decision.action is Action.DENY:
+        return decision
+    try:
+        if not is_enabled(tool, load_settings(paths)):
+            fix = f"horneroctl assistant capability enable {tool.capability} --yes"
+            raise AssistantError("tool.disabled", f"{name} needs the capability {tool.capability}, which is off.", fix)
+        tool.check(arguments)
+    except AssistantError as refusal:
+        return Decision.failure(refusal)
+    if tool.kind is Kind.CHANGE and decision.action is Action.ALLOW:
+        return Decision(
+            Action.ASK, "Every change needs the person's approval, whatever the rules say.", "consent.needed"
+        )
+    return decision
+
+
+def with_nobody_to_ask(decision: Decision) -> Decision:
+    if decision.action is not Action.ASK:
+        return decision
+    return Decision(Action.DENY, f"A shell hook cannot ask, so it blocks. {decision.reason}", decision.code)
+
+
+def _unless_limited(paths: Paths, policy: Policy, decision: Decision) -> Decision:
+    if decision.action is not Action.DENY and (limits := policy.document().limits.calls):
+        spending = Spending(Database(paths.database, create=False))
+        if reached := first_reached(limits, spending, "", paths.show(paths.policy)):
+            return Decision(Action.DENY, reached, "policy.limit")
+    return decision

@@ -1,0 +1,138 @@
+"""The policy as the gate uses it: rules, then limits, then Sigil."""
+
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.text import clean, one_line
+from assistant_service.gate import log
+from assistant_service.gate.policy.deadline import within
+from assistant_service.gate.policy.decision import Action, Decision
+from assistant_service.gate.policy.document import Document, parse, read_content
+from assistant_service.gate.policy.limits import first_reached
+from assistant_service.gate.policy.patterns import Arguments
+from assistant_service.gate.policy.rules import decide
+from assistant_service.gate.policy.sigil.intents import Usage, for_call, for_usage
+from assistant_service.gate.policy.sigil.settings import SigilSettings
+from assistant_service.store.database import Database
+from assistant_service.store.spending import Spending, Spent
+
+if TYPE_CHECKING:
+    from assistant_service.gate.policy.sigil.client import Sigil
+
+_SECONDS = 12
+_SHOW = "horneroctl assistant policy show"
+
+
+class Policy:
+    """Any thread may use it. Without a `database`, one is opened when a limit first needs it."""
+
+    def __init__(self, paths: Paths, database: Database | None = None) -> None:
+        self._paths = paths
+        self._file = paths.show(paths.policy)
+        self._database = database
+        self._opening = threading.Lock()
+        self._parsed: tuple[bytes | None, Document] = (None, Document())
+        self._client: Sigil | None = None
+
+    def document(self) -> Document:
+        """The file as it is now. Its bytes are compared, since two quick edits can share a size and a timestamp."""
+        content, (known, document) = read_content(self._paths), self._parsed
+        if content != known:
+            document = parse(content or b"", self._paths)
+            self._parsed = (content, document)
+        return document
+
+    def local(self, tool: str, arguments: object) -> Decision:
+        """The person's rules alone. Nothing is counted or sent."""
+        try:
+            return self._by_rules(self.document(), tool, arguments)
+        except Exception as error:
+            return Decision.failure(error)
+
+    def authorize(self, task: str, tool: str, arguments: object) -> Decision:
+        """Call it once for each call, since it counts. It never raises."""
+        try:
+            document = self.document()
+            if document == Document():
+                return self._by_rules(document, tool, arguments)
+            return within(_SECONDS, lambda: self._authorize(document, clean(task), tool, arguments))
+        except TimeoutError:
+            return Decision(Action.DENY, f"The policy reached no decision within {_SECONDS} s.", "policy.timeout")
+        except Exception as error:
+            return Decision.failure(error)
+
+    def hides(self, tool: str) -> bool:
+        """A broken file hides nothing: it is a call's refusal that names the line."""
+        try:
+            denying = [rule for rule in self.document().rules if rule.action is Action.DENY and rule.covers(tool)]
+        except AssistantError:
+            return False
+        declared = catalogue().get(tool) if denying else None
+        required = [each.name for each in declared.parameters if each.required] if declared else []
+        return any(rule.matches_every_call(required) for rule in denying)
+
+    def admit(self, task: str) -> None:
+        """Raise unless the task may make another model request. A broken file hides the budget, so it raises too."""
+        document, task = self.document(), clean(task)
+        budgets = document.limits.tokens
+        if budgets and (reached := first_reached(budgets, self._spending(), task, self._file)):
+            raise AssistantError("policy.budget", reached, _SHOW)
+        if document.sigil and (halt := self._spending().halt_of(task)):
+            code, _, reason = halt.partition(" ")
+            raise AssistantError(code, reason.partition("\nRun: ")[0], reason.partition("\nRun: ")[2] or _SHOW)
+
+    def spend(self, task: str, model: str, provider: str, input_tokens: int, output_tokens: int) -> None:
+        """Record one model request. If Sigil refuses the report, the task's next `admit` raises."""
+        spending, task, model = self._spending(), clean(task), one_line(model)
+        with spending.atomically():
+            for kind, amount in ((Spent.INPUT, input_tokens), (Spent.OUTPUT, output_tokens)):
+                spending.add(task, kind, model, min(max(0, amount), 2**48))
+            so_far = spending.of_task(task, Spent.INPUT), spending.of_task(task, Spent.OUTPUT)
+        try:
+            settings = self.document().sigil
+        except AssistantError:
+            return  # the next `admit` reports it
+        if settings and settings.model_budget:
+            usage = Usage(one_line(provider), model, *so_far)
+            decision = self._sigil(settings).ask(task, [for_usage(task, usage, settings.prices)])
+            if decision.action is Action.DENY:
+                spending.add(task, Spent.HALT, f"{decision.code} {decision.reason}")
+
+    def _by_rules(self, document: Document, tool: str, arguments: object) -> Decision:
+        return decide(document.rules, self._file, tool, Arguments(arguments, str(self._paths.home)))
+
+    def _authorize(self, document: Document, task: str, tool: str, arguments: object) -> Decision:
+        decision = self._by_rules(document, tool, arguments)
+        if decision.action is Action.DENY:
+            return decision
+        if document.limits.calls:
+            spending = self._spending()
+            with spending.atomically():
+                if reached := first_reached(document.limits.calls, spending, task, self._file):
+                    return Decision(Action.DENY, reached, "policy.limit")
+                spending.add(task, Spent.CALL, one_line(tool, 64))
+        if document.sigil is None:
+            return decision
+        remote = self._sigil(document.sigil).ask(task, for_call(task, tool, arguments))
+        return max(remote, decision, key=lambda each: each.action.strictness)
+
+    def _spending(self) -> Spending:
+        with self._opening:
+            self._database = self._database or Database(self._paths.database)
+        return Spending(self._database)
+
+    def _sigil(self, settings: SigilSettings) -> "Sigil":
+        from assistant_service.gate.policy.sigil.client import Sigil
+
+        client = self._client
+        if client is None or client.settings != settings:
+            client = self._client = Sigil(settings, self._paths, self._warn)
+        return client
+
+    def _warn(self, task: str, detail: str, status: str) -> None:
+        with suppress(OSError):
+            log.append(self._paths.log, "sigil", task, detail, status)

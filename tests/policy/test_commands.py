@@ -70,6 +70,11 @@ def test_check_sees_a_limit_that_is_reached(policy, paths, write):
     assert forecast.at_gate(paths, policy, "system_info", {}).code == "policy.limit"
 
 
+def test_check_sees_that_sigil_has_no_key(policy, paths, sigil):
+    (paths.config / "assistant-sigil.key").unlink()
+    assert forecast.at_gate(paths, policy, "system_info", {}).code == "sigil.no-key"
+
+
 def test_an_allow_rule_skips_no_approval_and_enables_no_tool(policy, paths, write, monkeypatch):
     write('[[rule]]\ntool = "*"\naction = "allow"')
     assert forecast.at_gate(paths, policy, "system_network", {}).code == "tool.disabled"

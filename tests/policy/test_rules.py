@@ -155,6 +155,8 @@ def test_a_file_saved_on_windows_reads_the_same(policy, write):
         ('\nx = """\n\n\n', 2, "not valid TOML"),
         ("x = " + "[" * 5000, 1, "not valid TOML"),
         ("x = " + "9" * 5000, 1, "not valid TOML"),
+        ("[limits]\ncalls_per_task =\u00a03", 2, "U+00A0"),
+        ("[[rule]]\ntool = \u201ca\u201d", 2, "U+201C"),
         ("# a\n[[rules]]\n", 2, "did you mean rule?"),
         ('[rule]\ntool = "a"', 1, "two brackets"),
         (rule("deny") + rule("block"), 6, '"allow" or "ask" or "deny"'),

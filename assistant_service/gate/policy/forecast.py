@@ -9,6 +9,7 @@ from assistant_service.core.text import one_line
 from assistant_service.gate.policy.decision import Action, Decision
 from assistant_service.gate.policy.limits import first_reached
 from assistant_service.gate.policy.policy import Policy
+from assistant_service.gate.policy.sigil.key import read_key
 from assistant_service.store.database import Database
 from assistant_service.store.spending import Spending
 
@@ -17,11 +18,11 @@ def at_gate(paths: Paths, policy: Policy, name: str, arguments: object) -> Decis
     """For the first call of a question in agent mode."""
     if name not in catalogue():
         return Decision(Action.DENY, f"The assistant has no tool named {one_line(name, 64)!r}.", "tool.unknown")
-    return _unless_limited(paths, policy, standing(paths, policy, name, arguments))
+    return _past_the_rules(paths, policy, standing(paths, policy, name, arguments))
 
 
 def at_hook(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
-    return _unless_limited(paths, policy, with_nobody_to_ask(standing(paths, policy, name, arguments)))
+    return _past_the_rules(paths, policy, with_nobody_to_ask(standing(paths, policy, name, arguments)))
 
 
 def standing(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
@@ -49,9 +50,19 @@ def with_nobody_to_ask(decision: Decision) -> Decision:
     return Decision(Action.DENY, f"A shell hook cannot ask, so it blocks. {decision.reason}", decision.code)
 
 
-def _unless_limited(paths: Paths, policy: Policy, decision: Decision) -> Decision:
-    if decision.action is not Action.DENY and (limits := policy.document().limits.calls):
+def _past_the_rules(paths: Paths, policy: Policy, decision: Decision) -> Decision:
+    """The limits on calls, and all that can be known of Sigil without asking it."""
+    if decision.action is Action.DENY:
+        return decision
+    document = policy.document()
+    if limits := document.limits.calls:
         spending = Spending(Database(paths.database, create=False))
         if reached := first_reached(limits, spending, "", paths.show(paths.policy)):
             return Decision(Action.DENY, reached, "policy.limit")
+    if document.sigil:
+        try:
+            read_key(paths)
+            document.sigil.require_extra()
+        except AssistantError as problem:
+            return Decision.failure(problem)
     return decision

@@ -102,7 +102,10 @@ def read_toml(text: str) -> Table:
         what, _, where = str(error).partition(" (at ")
         found = re.match(r"line (\d+)", where)
         line = int(found[1]) if found else _last_statement(text)
-        raise Mistake(line, f"this is not valid TOML ({_shown(what)})") from None
+        written = text.split("\n")[line - 1].removesuffix("\r").replace("\t", " ")
+        odd = next((each for each in written if not each.isprintable() or each in "\u2018\u2019\u201c\u201d"), None)
+        hint = f"; the line holds U+{ord(odd):04X}, which is not a plain space, quote or line end" if odd else ""
+        raise Mistake(line, f"this is not valid TOML ({_shown(what)}{hint})") from None
 
 
 def _shown(text: str) -> str:

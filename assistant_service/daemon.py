@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
@@ -15,30 +16,52 @@ from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.files import locked, make_private_folder
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import remember
-from assistant_service.core.settings import ENABLED, GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, Settings, load_settings
-from assistant_service.fronts.clients import serve_client
+from assistant_service.core.settings import GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, Settings, load_settings
+from assistant_service.fronts.clients import Clients
+from assistant_service.fronts.desktop import Desktop, refuse_callers
 from assistant_service.fronts.listener import Listener
 from assistant_service.fronts.plugin import serve_plugin
+from assistant_service.fronts.quickshell import Mirror
+from assistant_service.fronts.state import StateBoard, serve_state
 from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle import gateway
-from assistant_service.lifecycle.installation import LOCK_SECONDS
+from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
+from assistant_service.lifecycle.supervision import announce_leaving, excuse_start
+from assistant_service.protocol.client import connect
+from assistant_service.protocol.messages import state_socket
 from assistant_service.store.database import Database
+
+_JOINING_SECONDS = 5  # in which a service that a client has just started takes the name on the bus
 
 
 def serve(env: Mapping[str, str]) -> None:
     paths, activity = Paths(env), Activity()
     remember(paths.service_record, os.getpid(), str(paths.socket))
-    if not _settings(paths)[ENABLED]:  # after the record, so that `disable` either sees us or is seen
+    try:
+        Installation.load(env).require_enabled()  # after the record, so that `disable` either sees us or is seen
+    except AssistantError as obstacle:
+        excuse_start(env)
+        refuse_callers(env, obstacle, partial(announce_leaving, env))
         return
     database = Database(paths.database)
     assistant = Assistant(env, database, Gate(paths, database, catalogue()), activity)
     make_private_folder(paths.runtime)
+    board, mirror, clients = StateBoard(), Mirror(activity), Clients(assistant)
+    desktop = Desktop(env, assistant, database, activity, board)
+    assistant.observe(mirror)
     assistant.adopt_unfinished()
     with (
+        closing(desktop),
+        closing(mirror),
+        closing(board),
+        # With an Activity of its own, since a status bar must keep nothing awake.
+        closing(Listener(state_socket(paths.socket), Activity(), partial(serve_state, board))),
         closing(Listener(paths.tool_socket, activity, partial(serve_plugin, assistant))),
-        closing(Listener(paths.socket, activity, partial(serve_client, assistant))),
+        closing(Listener(paths.socket, activity, clients.serve)),
     ):
+        desktop.join(clients.wait_for_first)
         activity.close_when_idle(partial(_idle_seconds, paths))
+        announce_leaving(env)
     database.close()
     if _settings(paths)[ON_DEMAND]:
         with locked(paths.lifecycle_lock, LOCK_SECONDS):
@@ -58,20 +81,39 @@ def _idle_seconds(paths: Paths) -> float:
     return settings[GATEWAY_IDLE] if settings[ON_DEMAND] else settings[SERVICE_IDLE]
 
 
+def _take_over(stack: ExitStack, paths: Paths, *, activated: bool) -> bool:
+    """Take the service's lock. A bus starts us only once, so then we wait for a predecessor that is leaving."""
+    deadline = time.monotonic() + LOCK_SECONDS
+    while True:
+        try:
+            stack.enter_context(locked(paths.service_lock, _JOINING_SECONDS if activated else 0))
+        except AssistantError:
+            if not activated:
+                return False  # another client started one first
+        else:
+            return True
+        if channel := connect(paths):
+            channel.close()
+        if channel or time.monotonic() > deadline:
+            what = "The assistant service is running outside this desktop session. It leaves when idle, or restart it."
+            fix = "horneroctl assistant disable --yes && horneroctl assistant enable --yes"
+            refuse_callers(os.environ, AssistantError("service.elsewhere", what, fix), lambda: None)
+            return False
+
+
 def main() -> int:
     logging.basicConfig(format="%(levelname)s: %(message)s")
     # Runs are left as they are, for a successor to complete.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit(0))
     with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(Paths().service_lock, 0))
-        except AssistantError:
-            return 0  # another client started one first
+        if not _take_over(stack, Paths(), activated="--activated" in sys.argv):
+            return 0
         try:
             serve(os.environ)
         except (AssistantError, OSError) as error:
             logging.error("%s", explain(error))
+            refuse_callers(os.environ, explain(error), lambda: None)
             return 1
     return 0
 

@@ -7,7 +7,8 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths
 from assistant_service.protocol.client import connect
-from assistant_service.protocol.messages import Question
+from assistant_service.protocol.messages import Question, Surface
+from horneroctl.cli import invocation
 from horneroctl.connection import service_client
 from horneroctl.interrupted import Interrupted
 from horneroctl.terminal.prompts import agrees, can_prompt
@@ -30,11 +31,19 @@ def put(question: Question, stream: bool | None) -> Outcome:
     return _see_through(question, stream)
 
 
+def surface(stream: bool | None) -> Surface:
+    """Tells the service whether this command shows a run's requests, or a notification must."""
+    if invocation().json and stream:
+        return Surface.FRAMES
+    return Surface.PROMPT if can_prompt() else Surface.OUTPUT
+
+
 def _see_through(question: Question, stream: bool | None) -> Outcome:
     watcher = watcher_for(question.run, stream)
     try:
         with closing(watcher):
-            outcome = service_client().request("ask", question.to_wire(), watcher.on_event, watcher.on_tick)
+            fields = question.to_wire() | {"surface": surface(stream)}
+            outcome = service_client().request("ask", fields, watcher.on_event, watcher.on_tick)
     except KeyboardInterrupt:
         raise Interrupted(_stop(question.run).data) from None
     except BrokenPipeError:

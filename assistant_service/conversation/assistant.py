@@ -8,7 +8,9 @@ from functools import partial
 
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.approvals import Approvals, not_pending
+from assistant_service.conversation.audience import Viewer
 from assistant_service.conversation.driver import Driver
+from assistant_service.conversation.relay import Observer, Relay
 from assistant_service.conversation.report import report, report_pending
 from assistant_service.conversation.run import STOP_SECONDS, Run, cancelled
 from assistant_service.core.envelope import Outcome
@@ -39,6 +41,11 @@ class Assistant:
         self._lock = threading.Lock()
         self._drivers: dict[str, Driver] = {}
         self._stopped_early: deque[str] = deque(maxlen=64)
+        self._observers: list[Observer] = []
+        self._relays: dict[str, Relay] = {}
+
+    def observe(self, *observers: Observer) -> None:
+        self._observers += observers
 
     def adopt_unfinished(self) -> None:
         installation = Installation.load(self._env)
@@ -47,7 +54,7 @@ class Assistant:
                 driver = self._register(installation, record)
                 driver.adopt(self._readiness, partial(self._unregister, record.id))
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: Question, asker: Viewer | None = None) -> None:
         """Start the run, unless it has been started before. What stands in its way is raised, and leaves no trace."""
         if self._runs.find(question.run):
             return
@@ -75,7 +82,7 @@ class Assistant:
                 opening = [Event("run", record.id, {"session": conversation.id}, 1), Event("mode", mode, seq=2)]
                 self._runs.add_events(record.id, opening)
                 self._conversations.note_question(conversation.id, text or "(attached text)")
-            self._register(installation, record).start(link, partial(self._unregister, record.id))
+            self._register(installation, record, asker).start(link, partial(self._unregister, record.id))
 
     def follow(self, id: str, after: int, *, until_waiting: bool = False) -> Generator[Event | None, None, Outcome]:
         """Every event past `after`, once, with a None now and then while nothing happens; then the outcome."""
@@ -128,6 +135,15 @@ class Assistant:
         """A conversation has one run at a time, so Hermes's session names the run."""
         return next((each for each in self._live() if each.run.record.conversation == session), None)
 
+    def relays(self) -> list[Relay]:
+        """Those of the runs whose end observers have yet to hear of, oldest first."""
+        with self._lock:
+            return list(self._relays.values())
+
+    def relay(self, id: str) -> Relay | None:
+        with self._lock:
+            return self._relays.get(id)
+
     def _conversation_for(self, question: Question) -> Conversation:
         if question.conversation:
             found: Conversation | None = self._conversations.get(question.conversation)
@@ -156,11 +172,20 @@ class Assistant:
         with self._lock:
             return [driver for driver in self._drivers.values() if not driver.run.ended]
 
-    def _register(self, installation: Installation, record: RunRecord) -> Driver:
+    def _register(self, installation: Installation, record: RunRecord, asker: Viewer | None = None) -> Driver:
         driver = Driver(self._db, self.gate, installation, Run(self._db, record, installation.settings))
         self._drivers[record.id] = driver
         self._activity.enter()
+        relay = self._relays[record.id] = Relay(driver.run, self._observers)
+        if asker:
+            relay.audience.join(asker)
+        self._activity.enter()
+        relay.start(partial(self._drop_relay, record.id), self._activity.leave)
         return driver
+
+    def _drop_relay(self, id: str) -> None:
+        with self._lock:
+            del self._relays[id]
 
     def _unregister(self, id: str) -> None:
         with self._lock:

@@ -21,6 +21,12 @@ _STALL_SECONDS = 30
 _CREDENTIALS = struct.Struct("iII")
 
 
+def peer_of(connection: socket.socket) -> tuple[int, int]:
+    """The process and the user at the other end."""
+    pid, uid, _ = _CREDENTIALS.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))
+    return pid, uid
+
+
 class Listener:
     def __init__(self, path: Path, activity: Activity, serve: Callable[[Json, Channel], None]) -> None:
         self._path = path
@@ -31,8 +37,8 @@ class Listener:
         path.unlink(missing_ok=True)
         with short_address(path) as address:
             self._socket.bind(address)
-        path.chmod(0o600)
         self._socket.listen(128)
+        path.chmod(0o600)  # after `listen`, since this change tells `status --follow` to connect
         threading.Thread(target=self._accept, name=path.name, daemon=True).start()
 
     def close(self) -> None:
@@ -52,9 +58,7 @@ class Listener:
 
     def _attend(self, connection: socket.socket) -> None:
         with connection, self._activity.held() as welcome, suppress(Disconnected):
-            _, uid, _ = _CREDENTIALS.unpack(
-                connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size)
-            )
+            _, uid = peer_of(connection)
             if uid != os.geteuid() or not welcome:
                 return
             connection.settimeout(_STALL_SECONDS)

@@ -7,6 +7,8 @@ A client sends one request: `{"version", "op", ...}`. The service sends any numb
 import os
 import re
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from pathlib import Path
 from typing import TypeVar
 
 from assistant_service.core.envelope import Json
@@ -15,6 +17,35 @@ from assistant_service.core.events import Mode
 
 T = TypeVar("T")
 OUTDATED = "service.outdated"
+APPLICATION = "org.hornero.Assistant"
+BUS_NAME = "org.hornero.Assistant1"
+BUS_PATH = "/org/hornero/Assistant1"
+
+
+class State(StrEnum):
+    """What the assistant is doing, in the words of HorneroOS's Companion."""
+
+    IDLE = "idle"
+    LISTENING = "listening"
+    THINKING = "thinking"
+    ACTING = "acting"
+    TALKING = "talking"
+    SUCCESS = "success"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+class Surface(StrEnum):
+    """How a client shows a run: as output alone, with a prompt for each request, or as frames for another program."""
+
+    OUTPUT = "output"
+    PROMPT = "prompt"
+    FRAMES = "frames"
+
+
+def state_socket(socket: Path) -> Path:
+    """Beside the service's socket. After one message of any kind, it sends `{"state"}` now and at each change."""
+    return socket.with_name("assistant-state.sock")
 
 
 def new_run_id() -> str:

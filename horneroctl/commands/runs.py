@@ -11,6 +11,7 @@ from assistant_service.core.events import Status
 from assistant_service.core.paths import Paths
 from assistant_service.store.database import Database
 from assistant_service.store.runs import Runs
+from horneroctl.asking import surface
 from horneroctl.cli import command, invocation
 from horneroctl.commands.options import stream_option
 from horneroctl.connection import service_client
@@ -43,7 +44,7 @@ def events(run: str, stream: bool | None, after: int) -> Outcome:
     with _history() as database, closing(watcher_for(run, stream)) as watcher:
         record = Runs(database).get(run)
         if record.status is Status.RUNNING:
-            fields = {"run": run, "until_waiting": invocation().json and not stream}
+            fields = {"run": run, "until_waiting": invocation().json and not stream, "surface": surface(stream)}
             outcome = service_client().request("follow", fields, watcher.on_event, watcher.on_tick, after)
         else:
             for event in Runs(database).events(run, after):

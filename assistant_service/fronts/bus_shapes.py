@@ -1,0 +1,70 @@
+"""The JSON that travels in D-Bus strings, as org.hornero.Assistant1.xml describes it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from assistant_service.conversation.transcript import as_json
+from assistant_service.core.envelope import Json
+from assistant_service.core.events import Event, Status
+from assistant_service.core.text import clean_values
+from assistant_service.store.conversations import Conversations
+from assistant_service.store.database import Database
+from assistant_service.store.runs import RunRecord, Runs
+
+_USUAL_LIMIT = 100
+
+
+def encode(value: object) -> str:
+    return json.dumps(clean_values(value), ensure_ascii=False)
+
+
+def heading(run: RunRecord) -> Json:
+    return {"runId": run.id, "conversation": run.conversation, "question": run.question, "mode": run.mode}
+
+
+def outcome(run: RunRecord) -> Json:
+    return {
+        "status": run.status,
+        "code": run.code or "",
+        "message": run.problem,
+        "reply": run.reply,
+        "spans": run.spans,
+    }
+
+
+def conversations(database: Database, query: str, limit: int) -> list[Json]:
+    stored, limit = Conversations(database), limit or _USUAL_LIMIT
+    if not query.strip():
+        return list(map(as_json, stored.recent(limit)))
+    return [as_json(match.conversation) | {"excerpt": match.excerpt} for match in stored.search(query, limit)]
+
+
+def conversation(database: Database, id: str) -> Json:
+    found, runs = Conversations(database).get(id), Runs(database)
+    records = list(runs.newest_first(found.id))[::-1]
+    document = as_json(found, [(record, runs.calls(record.id)) for record in records])
+    for turn, record in zip(document["turns"], records, strict=True):
+        turn |= {"code": record.code or "", "message": record.problem}
+    return document
+
+
+def replay(database: Database, id: str, after: int, upto: int | None) -> Json:
+    """`upto` is None for a run of which no more will be signalled but its end."""
+    runs = Runs(database)
+    run = runs.get(id)
+    seq = runs.event_count(run.id) if upto is None else upto
+    turn = as_json(Conversations(database).get(run.conversation), [(run, runs.calls(run.id))])["turns"][0]
+    return heading(run) | {
+        "seq": seq,
+        "frames": [event.frame() for event in _joined(each for each in runs.events(run.id, after) if each.seq <= seq)],
+        "calls": turn["calls"],
+        "outcome": outcome(run) if upto is None and run.status is not Status.RUNNING else None,
+    }
+
+
+def _joined(events: Iterable[Event]) -> Iterator[Event]:
+    for kind, group in groupby(events, lambda event: event.type):
+        alike = list(group)
+        yield from [replace(alike[-1], text="".join(each.text for each in alike))] if kind == "delta" else alike

@@ -1,0 +1,152 @@
+"""Mirroring runs in HorneroOS's Companion, through `qs ipc`."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from assistant_service.catalogue.tool import Context
+from assistant_service.catalogue.tools.companion import describe_companion
+from assistant_service.conversation.activity import Activity
+from assistant_service.conversation.progress import ending_of
+from assistant_service.conversation.relay import Observer, Relay
+from assistant_service.core import exec
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Event
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import QUICKSHELL
+from assistant_service.core.text import one_line
+from assistant_service.fronts.gist import gist, shorten
+from assistant_service.protocol.messages import State
+
+_CALL_SECONDS = 2
+_ACTING_SECONDS = 0.4  # long enough to be seen
+_BUBBLE_SECONDS = (6, 16)
+_READ_PER_SECOND = 18
+_ENDINGS = (State.SUCCESS, State.WARNING, State.ERROR, State.IDLE)
+
+
+@dataclass(eq=False)
+class _Companion:
+    """The Companion on the desktop that one question came from. `present` is None until it has been asked."""
+
+    relay: Relay
+    program: str
+    env: Mapping[str, str]
+    present: bool | None = None
+
+    def call(self, *arguments: str) -> None:
+        with suppress(AssistantError):
+            exec.run([self.program, "ipc", "call", "companion", *arguments], self.env, seconds=_CALL_SECONDS)
+
+
+class Mirror(Observer):
+    """One thread makes all the calls, in order, so that a slow `qs` delays nothing but the bird."""
+
+    def __init__(self, activity: Activity) -> None:
+        self._activity = activity
+        self._changed = threading.Condition()
+        self._companions: dict[Relay, _Companion] = {}
+        self._poses: deque[tuple[_Companion, State | None]] = deque()
+        self._worker: threading.Thread | None = None
+        self._uncleared: _Companion | None = None  # left in a pose that the shell does not end by itself
+        self._clear_at: float | None = None
+        self._closed = False
+
+    def began(self, relay: Relay) -> None:
+        env = relay.run.record.environment
+        with self._changed:
+            if relay.audience.reads_frames:
+                if self._clear_at:  # the shell now poses the bird itself, and a late `idle` would undo that
+                    self._clear_at = time.monotonic()
+                    self._changed.notify()
+                return
+            program = Context(env, 0).program("qs", "quickshell", override="HORNERO_QS_BIN")
+            if program and relay.run.settings[QUICKSHELL]:
+                self._companions[relay] = _Companion(relay, program, {"QS_CONFIG_PATH": _shell_file(env), **env})
+                self._queue(self._companions[relay], None)
+
+    def heard(self, relay: Relay, events: list[Event], states: list[State]) -> None:
+        with self._changed:
+            if relay is next(reversed(self._companions), None):
+                for state in states:
+                    self._queue(self._companions[relay], state)
+
+    def ended(self, relay: Relay) -> None:
+        with self._changed:
+            if companion := self._companions.pop(relay, None):
+                self._queue(companion, ending_of(relay.run.record))
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed, worker = True, self._worker
+            self._changed.notify()
+        if worker:
+            worker.join(_CALL_SECONDS)
+
+    def _queue(self, companion: _Companion, state: State | None) -> None:
+        """None opens a run. A pose waits in the queue only once, which bounds the lag and still drops no kind."""
+        with suppress(ValueError):
+            self._poses.remove((companion, state))
+        self._poses.append((companion, state))
+        self._changed.notify()
+        if self._worker is None and self._activity.enter():
+            self._worker = threading.Thread(target=self._work, name="quickshell", daemon=True)
+            self._worker.start()
+
+    def _work(self) -> None:
+        while pose := self._next():
+            try:
+                self._strike(*pose)
+            except Exception:
+                logging.exception("The Companion could not be posed")
+        self._activity.leave()
+
+    def _next(self) -> tuple[_Companion, State | None] | None:
+        with self._changed:
+            while not self._poses or self._closed:
+                left = 0 if self._closed else self._clear_at - time.monotonic() if self._clear_at else None
+                if left is None or self._uncleared is None:
+                    self._worker = None
+                    return None
+                if left <= 0:
+                    return self._uncleared, State.IDLE
+                self._changed.wait(left)
+            return self._poses.popleft()
+
+    def _strike(self, companion: _Companion, state: State | None) -> None:
+        if state is None:
+            status = describe_companion(Context(companion.env, time.monotonic() + _CALL_SECONDS)).result
+            companion.present = status["reachable"] and status.get("enabled") is not False
+            state = State.THINKING
+        if not companion.present:
+            return
+        seconds = _say(companion) if state in _ENDINGS and state is not State.IDLE else 0
+        with self._changed:
+            self._uncleared = None if state in (State.SUCCESS, State.ERROR, State.IDLE) else companion
+            self._clear_at = time.monotonic() + seconds if state is State.WARNING else None
+        companion.call("setState", state)
+        if state is State.ACTING:
+            time.sleep(_ACTING_SECONDS)
+
+
+def _say(companion: _Companion) -> float:
+    """Show how the run ended, and return for how many seconds."""
+    record = companion.relay.run.record
+    text = shorten(one_line(record.problem, 1000)) if record.problem else gist(record.reply, record.spans)
+    seconds = min(max(len(text) / _READ_PER_SECOND, _BUBBLE_SECONDS[0]), _BUBBLE_SECONDS[1])
+    # qs takes `-x` for an option, `show` for a subcommand and `[a,b]` for a list. The shell trims the space.
+    guard = "" if text[:1].isalnum() and not text.isalpha() else " "
+    companion.call("say", guard + text, str(round(seconds * 1000)))
+    return seconds
+
+
+def _shell_file(env: Mapping[str, str]) -> str:
+    config = Paths(env).config_home
+    bases = [config, *map(Path, (env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"))]
+    found = next(filter(Path.is_dir, (base / "quickshell/hornero" for base in bases)), config / "quickshell")
+    return str(Path(env.get("HORNERO_QUICKSHELL_CONFIG_DIR") or found) / "shell.qml")

@@ -91,7 +91,8 @@ def group(name: str, help: str, *examples: str, default: str | None = None, **se
         context = click.get_current_context()
         if context.invoked_subcommand:
             return None
-        return context.invoke(made.commands[default]) if default else click.echo(context.get_help())
+        found = made.get_command(context, default) if default else None
+        return context.invoke(found) if found else click.echo(context.get_help())
 
     made = Group(name, help=help, examples=examples, callback=alone, **settings)
     return made

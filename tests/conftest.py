@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -6,6 +7,9 @@ import pytest
 from support.assistant import PROFILE, Assistant
 from support.home import Home
 from support.user_session import user_session as open_user_session
+
+# Started in the background, we would inherit SIGINT as ignored, and so would every command that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

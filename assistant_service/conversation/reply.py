@@ -8,8 +8,6 @@ from assistant_service.signals.reply import SignalStream, resolve_reply
 from assistant_service.signals.rules import Rules
 from assistant_service.signals.spans import Piece, Resolved
 
-REPLY_LIMIT = 8 * 1024 * 1024
-
 
 class Reply:
     """It holds all that the model said, before tool calls too. Hermes's `output` is the last message only."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from assistant_service.conversation.reply import REPLY_LIMIT, Reply
+from assistant_service.conversation.reply import Reply
 from assistant_service.core.errors import AssistantError
-from assistant_service.core.events import Event, Status
+from assistant_service.core.events import REPLY_LIMIT, Event, Status
 from assistant_service.core.settings import Settings
 from assistant_service.hermes.wire import Ended
 from assistant_service.lifecycle.readiness import Link

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from assistant_service.core.envelope import Json
 
+REPLY_LIMIT = 8 * 1024 * 1024
+
 
 class Mode(StrEnum):
     CHAT = "chat"

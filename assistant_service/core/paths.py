@@ -48,6 +48,6 @@ class Paths:
 
 
 def shipped(name: str) -> Path:
-    """A file under `systemd/` or `skills/`: inside the package in a wheel, beside it in a checkout."""
+    """A file under `systemd/`, `skills/` or `desktop/`: inside the package in a wheel, beside it in a checkout."""
     package = Path(__file__).parent.parent
     return package / name if (package / name).exists() else package.parent / name

@@ -69,7 +69,8 @@ class Gate:
         id = _new_call_id()
         preview = one_line(" ".join(map(str, checked.values())), 80)
         text = f"▸ {name}: {preview}" if preview else f"▸ {name}"
-        caller.report(Event("tool", text, {"tool": name, "call": id, "state": "started"}))
+        slow = {"note": "can take about 30 s"} if tool.seconds > 30 else {}
+        caller.report(Event("tool", text, {"tool": name, "call": id, "state": "started", **slow}))
         outcome = invoke(tool, checked, caller.environment, caller.cancel)
         detail = f"{name} {_canonical(checked)}" if checked else name
         log.append(self._paths.log, "tool", caller.run, detail, "ok" if outcome.ok else f"failed {outcome.code}")

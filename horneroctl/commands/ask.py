@@ -1,6 +1,7 @@
 """`assistant ask`."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,6 +43,7 @@ def ask(
     no_stdin: bool,
 ) -> Outcome:
     """Ask one question. Piped text goes with it as data; with no TEXT, piped text is the question."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a script's background job inherits it ignored
     question = clean(" ".join(text)).strip()
     if quick and (mode or session or continue_last or attach):
         raise click.UsageError("--quick uses no model, so it takes no --mode, --session, -c or --attach.")

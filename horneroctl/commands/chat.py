@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import click
 
@@ -10,16 +10,15 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
-from assistant_service.core.paths import Paths
 from assistant_service.core.text import clean
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.protocol.messages import Question
 from assistant_service.store.conversations import Conversations
-from assistant_service.store.database import Database
 from assistant_service.store.runs import Runs
 from horneroctl.asking import put
 from horneroctl.cli import command, invocation
 from horneroctl.commands.options import conversation_options
+from horneroctl.history import open_history
 from horneroctl.interrupted import Interrupted
 
 _HELP = "Ctrl-C stops a reply. /new starts another conversation. Ctrl-D or /exit leaves."
@@ -53,15 +52,15 @@ def chat(mode: Mode | None, session: str | None, continue_last: bool) -> Outcome
 
 def _prepare(session: str | None) -> None:
     """The history comes from the store, so a deleted conversation leaves none behind."""
-    with closing(Database(Paths().database, create=False)) as database:
-        if session:
-            Conversations(database).get(session)
-        with suppress(ImportError):
-            import readline
+    database = open_history()
+    if session:
+        Conversations(database).get(session)
+    with suppress(ImportError):
+        import readline
 
-            readline.parse_and_bind("set enable-bracketed-paste on")  # a pasted block is one question
-            for question in reversed(Runs(database).recent_questions(_REMEMBERED)):
-                readline.add_history(question)
+        readline.parse_and_bind("set enable-bracketed-paste on")  # a pasted block is one question
+        for question in reversed(Runs(database).recent_questions(_REMEMBERED)):
+            readline.add_history(question)
 
 
 def _read(interactive: bool) -> str | None:

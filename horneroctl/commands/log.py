@@ -8,11 +8,12 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.paths import Paths
 from assistant_service.gate.log import read
 from horneroctl.cli import command
+from horneroctl.commands.options import limit_option
 
 
 @command("log", "assistant log", "assistant log --filter blocked")
 @click.option("--filter", "wanted", metavar="TEXT", default="", help="Show only the rows that hold this text.")
-@click.option("--limit", type=click.IntRange(1), default=50, show_default=True, help="How many of the last rows.")
+@limit_option
 def log(wanted: str, limit: int) -> Outcome:
     """Show the tools that were called for the model, and how each call went. It holds no question or answer."""
     path = Paths().log

@@ -14,6 +14,9 @@ stream_option = click.option(
     default=None,
     help="Show the reply as it comes. This is the default, except with --json, where it prints frames.",
 )
+limit_option = click.option(
+    "--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, help="How many to show."
+)
 mode_option = click.option(
     "--mode",
     type=click.Choice([mode.value for mode in Mode]),

@@ -12,18 +12,17 @@ from assistant_service.conversation.transcript import as_json, as_markdown
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
-from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.runs import RunRecord, Runs
 from horneroctl.cli import command, group, invocation
-from horneroctl.commands.options import mode_option
+from horneroctl.commands.options import limit_option, mode_option
 from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.history import open_history
 from horneroctl.terminal.reply import reply_writer, show_whole
 
 _ID = "s-8c41e07b9d52"
-_limit = click.option("--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, help="How many to show.")
 
 sessions = group(
     "sessions",
@@ -34,12 +33,6 @@ sessions = group(
 )
 
 
-def _open(*, create: bool = False) -> Database:
-    database = Database(Paths().database, create=create)
-    click.get_current_context().call_on_close(database.close)
-    return database
-
-
 def _row(conversation: Conversation) -> str:
     """The HorneroOS shell parses this form."""
     since = time.strftime("%Y-%m-%d", time.localtime(conversation.created))
@@ -48,7 +41,7 @@ def _row(conversation: Conversation) -> str:
 
 
 def _load(id: str | None) -> tuple[Conversation, list[RunRecord], Database]:
-    conversations = Conversations(database := _open())
+    conversations = Conversations(database := open_history())
     found = conversations.get(id) if id else conversations.chosen() or next(iter(conversations.recent(1)), None)
     if found is None:
         raise AssistantError("session.unknown", "There is no conversation yet.", "horneroctl assistant ask QUESTION")
@@ -56,10 +49,10 @@ def _load(id: str | None) -> tuple[Conversation, list[RunRecord], Database]:
 
 
 @sessions.subcommand("list", "assistant sessions list", "assistant sessions list --limit 5 --json")
-@_limit
+@limit_option
 def list_sessions(limit: int) -> Outcome:
     """List conversations, latest first. A star marks the one that a bare `ask` continues."""
-    conversations = Conversations(_open())
+    conversations = Conversations(open_history())
     recent, chosen, total = conversations.recent(limit), conversations.chosen(), conversations.count()
     lines = list(map(_row, recent)) or ["There are no conversations yet."]
     if total > len(recent):
@@ -73,7 +66,7 @@ def list_sessions(limit: int) -> Outcome:
 @click.argument("title", nargs=-1)
 def new(title: Sequence[str], mode: Mode | None) -> Outcome:
     """Start a conversation, and make it the one that a bare `ask` continues."""
-    conversations = Conversations(_open(create=True))
+    conversations = Conversations(open_history(create=True))
     return _choose(conversations, conversations.create(" ".join(title), mode or Mode.AGENT))
 
 
@@ -84,7 +77,7 @@ def use(id: str | None, none: bool) -> Outcome:
     """Choose the conversation that a bare `ask` continues."""
     if none == (id is not None):
         raise click.UsageError("Give an ID or --none.")
-    conversations = Conversations(_open())
+    conversations = Conversations(open_history())
     if id is not None:
         return _choose(conversations, conversations.get(id))
     conversations.choose(None)
@@ -126,11 +119,11 @@ def _exported(id: str | None) -> Outcome:
 
 
 @sessions.subcommand("search", "assistant sessions search swap file")
-@_limit
+@limit_option
 @click.argument("text", nargs=-1, required=True)
 def search(text: Sequence[str], limit: int) -> Outcome:
     """Find conversations by their words. Any text will do: there is no query syntax."""
-    matches = Conversations(_open()).search(" ".join(text), limit)
+    matches = Conversations(open_history()).search(" ".join(text), limit)
     lines = [f"{_row(match.conversation)}\n    {match.excerpt}" for match in matches]
     found: list[Json] = [as_json(match.conversation) | {"excerpt": match.excerpt} for match in matches]
     data = {"count": len(matches), "ids": [match.conversation.id for match in matches]}
@@ -145,7 +138,7 @@ def delete(id: str, confirmation: Confirmation) -> Outcome:
     from assistant_service.conversation.forgetting import forget
     from assistant_service.lifecycle.installation import Installation
 
-    conversation = Conversations(database := _open()).get(id)
+    conversation = Conversations(database := open_history()).get(id)
 
     def act() -> Outcome:
         forget(Installation.load(os.environ), database, conversation.id)
@@ -157,7 +150,7 @@ def delete(id: str, confirmation: Confirmation) -> Outcome:
 @command("usage", "assistant usage", "assistant usage --json")
 def usage() -> Outcome:
     """Show the tokens that the stored conversations have used, as their providers counted them."""
-    rows = Runs(database := _open()).usage()
+    rows = Runs(database := open_history()).usage()
     sent, received = sum(row.input_tokens for row in rows), sum(row.output_tokens for row in rows)
     totals = {"sessions": Conversations(database).count(), "runs": sum(row.runs for row in rows)}
     totals |= {"inputTokens": sent, "outputTokens": received, "totalTokens": sent + received}

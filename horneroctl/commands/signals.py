@@ -9,6 +9,7 @@ import click
 
 from assistant_service.core.envelope import Outcome, envelope_line
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import REPLY_LIMIT
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import Settings, load_settings
 from assistant_service.core.text import clean
@@ -20,9 +21,14 @@ from assistant_service.signals.surfaces import as_markdown, as_rich_text
 from horneroctl.cli import group, invocation
 from horneroctl.terminal.signal_style import as_terminal
 
-_REPLY_LIMIT = 8 * 1024 * 1024
-
-signals = group("signals", "Audit or render inline signals.", "assistant signals render < reply.txt")
+signals = group(
+    "signals",
+    "Audit or render inline signals, and verify approval cards.",
+    "assistant signals list",
+    "assistant signals render < reply.txt",
+    default="list",
+    lazy={"list": ("audit:list_marks", "List what was marked in replies, and whether it was shown.")},
+)
 
 
 @signals.subcommand(
@@ -68,8 +74,8 @@ def _read_reply() -> str:
         return ""
     if sys.stdin.isatty():
         print("Reading the reply from the keyboard. End it with Ctrl-D.", file=sys.stderr)
-    content = sys.stdin.buffer.read(_REPLY_LIMIT + 1)
-    if len(content) > _REPLY_LIMIT:
+    content = sys.stdin.buffer.read(REPLY_LIMIT + 1)
+    if len(content) > REPLY_LIMIT:
         raise AssistantError(
             "signals.too_large",
             "The text is over 8 MiB, the limit for a reply.",

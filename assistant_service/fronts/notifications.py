@@ -73,7 +73,7 @@ class Notifier(Observer):
             self._do(self._catch_up)
 
     def ended(self, relay: Relay) -> None:
-        self.audience_changed(relay)
+        self.audience_changed(relay)  # a request can end with its run
         record, settings = relay.run.record, relay.run.settings
         long = time.time() - record.created >= settings[LONG_RUN]
         if settings[NOTIFICATIONS] and long and record.status is not Status.CANCELLED and not relay.audience.watches:

@@ -15,6 +15,7 @@ from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.progress import ending_of
 from assistant_service.conversation.relay import Observer, Relay
 from assistant_service.core import exec
+from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
 from assistant_service.core.paths import Paths
@@ -39,6 +40,9 @@ class _Companion:
     env: Mapping[str, str]
     present: bool | None = None
 
+    def status(self) -> Json:
+        return describe_companion(Context(self.env, time.monotonic() + _CALL_SECONDS)).result
+
     def call(self, *arguments: str) -> None:
         with suppress(AssistantError):
             exec.run([self.program, "ipc", "call", "companion", *arguments], self.env, seconds=_CALL_SECONDS)
@@ -59,14 +63,10 @@ class Mirror(Observer):
 
     def began(self, relay: Relay) -> None:
         env = relay.run.record.environment
-        with self._changed:
-            if relay.audience.reads_frames:
-                if self._clear_at:  # the shell now poses the bird itself, and a late `idle` would undo that
-                    self._clear_at = time.monotonic()
-                    self._changed.notify()
-                return
-            program = Context(env, 0).program("qs", "quickshell", override="HORNERO_QS_BIN")
-            if program and relay.run.settings[QUICKSHELL]:
+        if relay.audience.reads_frames or not relay.run.settings[QUICKSHELL]:
+            return
+        if program := Context(env, 0).program("qs", "quickshell", override="HORNERO_QS_BIN"):
+            with self._changed:
                 self._companions[relay] = _Companion(relay, program, {"QS_CONFIG_PATH": _shell_file(env), **env})
                 self._queue(self._companions[relay], None)
 
@@ -83,8 +83,8 @@ class Mirror(Observer):
 
     def close(self) -> None:
         with self._changed:
-            self._closed, worker = True, self._worker
-            self._changed.notify()
+            self._closed = True
+            worker = self._wake() if self._uncleared else self._worker
         if worker:
             worker.join(_CALL_SECONDS)
 
@@ -93,10 +93,14 @@ class Mirror(Observer):
         with suppress(ValueError):
             self._poses.remove((companion, state))
         self._poses.append((companion, state))
+        self._wake()
+
+    def _wake(self) -> threading.Thread | None:
         self._changed.notify()
         if self._worker is None and self._activity.enter():
             self._worker = threading.Thread(target=self._work, name="quickshell", daemon=True)
             self._worker.start()
+        return self._worker
 
     def _work(self) -> None:
         while pose := self._next():
@@ -120,15 +124,18 @@ class Mirror(Observer):
 
     def _strike(self, companion: _Companion, state: State | None) -> None:
         if state is None:
-            status = describe_companion(Context(companion.env, time.monotonic() + _CALL_SECONDS)).result
+            status = companion.status()
             companion.present = status["reachable"] and status.get("enabled") is not False
             state = State.THINKING
         if not companion.present:
             return
         seconds = _say(companion) if state in _ENDINGS and state is not State.IDLE else 0
+        ends_warning = state is State.IDLE and self._clear_at is not None
         with self._changed:
             self._uncleared = None if state in (State.SUCCESS, State.ERROR, State.IDLE) else companion
             self._clear_at = time.monotonic() + seconds if state is State.WARNING else None
+        if ends_warning and companion.status().get("state") in (State.LISTENING, State.THINKING, State.ACTING):
+            return  # the shell has moved on to a run that it animates itself
         companion.call("setState", state)
         if state is State.ACTING:
             time.sleep(_ACTING_SECONDS)

@@ -10,6 +10,8 @@ REVEALS = {
     "network": "IP addresses, gateways, DNS servers, Wi-Fi signal, and listening ports with their programs.",
     "logs": "The text of journal messages, which can hold user and host names, addresses, paths and command lines. "
     "Recognisable secrets are masked; others are not.",
+    "change-appearance": "The themes and colour scheme in use, and the names of the settings files that hold them.",
+    "change-services": "Whether a service of yours exists and runs, and why it failed to start.",
 }
 
 

@@ -1,6 +1,7 @@
 """Figures as a person likes to read them."""
 
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 from assistant_service.catalogue.report import UNAVAILABLE
 
@@ -54,3 +55,9 @@ def table(rows: Iterable[Sequence[object]], title: str = "") -> list[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
     return [title, *lines] if title and lines else lines
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    folded = {each.casefold(): each for each in known}
+    close = get_close_matches(name.casefold(), folded, 1)
+    return f" Did you mean {folded[close[0]]}?" if close else ""

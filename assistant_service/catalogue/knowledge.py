@@ -15,7 +15,10 @@ _CUT = "\n\n(Cut to fit. `horneroctl assistant tools` lists everything.)"
 
 
 def usage(tool: Tool) -> str:
-    words = [each.name.upper() if each.required else f"[--{each.name} {each.name.upper()}]" for each in tool.parameters]
+    words = [
+        each.name.upper() if each.required else f"[--{each.name} {each.name.upper()}]"
+        for each in tool.command_parameters
+    ]
     return " ".join([*tool.argv, *words])
 
 

@@ -23,7 +23,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """A required parameter is a positional argument of the command, any other an option."""
+    """A required parameter is a positional argument of the command, any other an option, unless it is `model_only`."""
 
     name: str
     help: str
@@ -31,6 +31,7 @@ class Parameter:
     required: bool = True
     pattern: str = r"[^\x00-\x1f]{1,200}"
     choices: tuple[str, ...] = ()
+    model_only: bool = False
 
     def schema(self) -> Json:
         return {"type": "string", "description": self.help} | ({"enum": list(self.choices)} if self.choices else {})
@@ -107,6 +108,10 @@ class Tool:
     fast: bool = False
     instead_of: str = ""
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+
+    @property
+    def command_parameters(self) -> list[Parameter]:
+        return [each for each in self.parameters if not each.model_only]
 
     def schema(self) -> Json:
         parameters: Json = {"type": "object", "properties": {each.name: each.schema() for each in self.parameters}}

@@ -83,6 +83,8 @@ CAPABILITIES = {
         "diagnostics": True,
         "network": False,
         "logs": False,
+        "change-appearance": False,
+        "change-services": False,
     }.items()
 }
 

@@ -52,6 +52,8 @@ def _turn(name: str, on: bool, confirmation: Confirmation) -> Outcome:
     paths, tools = Paths(), ", ".join(tools_of(name))
     was = load_settings(paths)[CAPABILITIES[name]]
     reveals = f"Its provider can then learn: {REVEALS[name]}"
+    if name.startswith("change-"):
+        reveals = f"Each change still waits for your yes. {reveals}"
     step = f"Let the model use {tools}. {reveals}" if on else f"Stop the model from using {tools}."
 
     def act() -> Outcome:

@@ -4,22 +4,26 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import click
 
 from assistant_service.catalogue.invoke import invoke
 from assistant_service.catalogue.registry import catalogue
-from assistant_service.catalogue.tool import Parameter, Tool
+from assistant_service.catalogue.tool import Kind, Parameter, Tool
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools, network_settings
-from horneroctl.cli import Command, Group, group, invocation
+from assistant_service.core.paths import Paths
+from horneroctl.cli import Command, Group, command, group, invocation
+from horneroctl.confirmation import Confirmation, confirmed
 
 _GROUP_HELP = {
     ("system",): "Look at this machine.",
-    ("appearance",): "Look at themes and GTK settings.",
+    ("appearance",): "Look at themes and GTK settings, and change them.",
     ("appearance", "theme"): "HorneroOS theme packs.",
     ("appearance", "gtk"): "GTK themes.",
+    ("appearance", "color-scheme"): "Dark or light applications.",
     ("package",): "Look at packages and updates.",
 }
 _PATIENCE_SECONDS = 2
@@ -42,11 +46,53 @@ def _example(tool: Tool) -> str:
     return " ".join([*tool.argv, *(each.example for each in tool.parameters if each.required)])
 
 
+def _changes(tool: Tool) -> bool:
+    return tool.kind is Kind.CHANGE
+
+
 def _parameter(parameter: Parameter) -> click.Parameter:
     if parameter.required:
         return click.Argument([parameter.name])
     choices = f" One of {', '.join(parameter.choices)}." if parameter.choices else ""
     return click.Option([f"--{parameter.name}"], help=parameter.help + choices)
+
+
+def _change_command(tool: Tool) -> Command:
+    def run(confirmation: Confirmation, **arguments: str) -> Outcome:
+        return _change(tool, tool.check(arguments), confirmation)
+
+    return command(
+        tool.argv[-1],
+        f"{_example(tool)} --dry-run",
+        f"{_example(tool)} --yes",
+        params=[_parameter(each) for each in tool.command_parameters],
+        help=tool.description,
+    )(confirmed(run))
+
+
+def _change(tool: Tool, arguments: dict[str, str], confirmation: Confirmation) -> Outcome:
+    # Imported here, so that the read-only commands do not load SQLite.
+    from assistant_service.gate.changes import apply_change, preview_change
+    from assistant_service.store.database import Database
+
+    env = for_tools(os.environ)
+    preview = preview_change(tool, arguments, env)
+
+    def act() -> Outcome:
+        shown = None if confirmation.yes else preview.state
+        with closing(Database(Paths().database)) as database:
+            return apply_change(database, tool, arguments, env, origin="command", expected_state=shown)
+
+    steps = [f"Change {each}" for each in preview.lines]
+    if steps:
+        steps += [f"Affect: {preview.affects}", *([f"Caution: {preview.caution}"] if preview.caution else [])]
+    data = {**preview.data, "undoable": preview.undoable}
+    outcome = confirmation.then(steps, act, data | ({"dry_run": True} if confirmation.dry_run else {}))
+    if not confirmation.dry_run:
+        return outcome
+    checks = [each._asdict() for each in preview.checks]
+    told = {"question": preview.question, "affects": preview.affects, "undoable": preview.undoable, "checks": checks}
+    return replace(outcome, result=outcome.result | told | {"steps": list(preview.lines), "caution": preview.caution})
 
 
 def _command(tool: Tool) -> Command:
@@ -57,7 +103,7 @@ def _command(tool: Tool) -> Command:
     return Command(
         tool.argv[-1],
         callback=run,
-        params=[_parameter(each) for each in tool.parameters],
+        params=[_parameter(each) for each in tool.command_parameters],
         help=tool.description,
         examples=[_example(tool), f"{_example(tool)} --json"],
     )
@@ -65,11 +111,12 @@ def _command(tool: Tool) -> Command:
 
 def _group(*path: str) -> Group:
     tools = [tool for tool in catalogue().values() if tool.argv[: len(path)] == path]
-    made = group(path[-1], _GROUP_HELP[path], *map(_example, tools[:3]))
+    made = group(path[-1], _GROUP_HELP[path], *map(_example, sorted(tools, key=_changes)[:3]))
     for tool in tools:
         name = tool.argv[len(path)]
         if name not in made.commands:
-            made.add_command(_command(tool) if tool.argv == (*path, name) else _group(*path, name))
+            build = _change_command if _changes(tool) else _command
+            made.add_command(build(tool) if tool.argv == (*path, name) else _group(*path, name))
     return made
 
 

@@ -92,7 +92,10 @@ def test_a_capability_is_turned_on_only_with_consent_and_then_shows_everywhere(h
     assert home.run("assistant", "capability", "enable", "logs", "--yes").status == 0
     assert offered() == [True, True]
     home.run("assistant", "capability", "disable", "packages", "--yes")
-    assert home.run("assistant", "capability", "--json").data["disabled"] == "packages,network"
+    assert (
+        home.run("assistant", "capability", "--json").data["disabled"]
+        == "packages,network,change-appearance,change-services"
+    )
     assert home.run("assistant", "capability", "enable", "shell", "--yes").status == 2
 
 

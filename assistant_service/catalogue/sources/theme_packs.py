@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from assistant_service.catalogue.display import suggestion
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.sources.saved_files import read_object, text_of
 from assistant_service.catalogue.tool import Context
@@ -25,6 +26,7 @@ class Pack:
     icon_theme: str
     wallpaper: str
     tags: tuple[str, ...]
+    document: Json
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,16 @@ def read_packs(context: Context) -> Packs:
     return Packs(dict(sorted(packs.usable.items())), packs.broken)
 
 
+def find_pack(context: Context, id: str) -> Pack:
+    packs = read_packs(context)
+    if id in packs.usable:
+        return packs.usable[id]
+    if id in packs.broken:
+        raise AssistantError("theme.broken", f"The theme pack {id} is broken. {packs.broken[id]}")
+    what = f"No theme pack is called {id}.{suggestion(id, packs.usable)}"
+    raise AssistantError("theme.not-found", what, "horneroctl appearance theme list")
+
+
 def _pack(folder: str, document: Json) -> Pack:
     if missing := [key for key in _REQUIRED if document.get(key) is None]:
         raise AssistantError("theme.broken", f"theme.json lacks {', '.join(missing)}.")
@@ -73,4 +85,5 @@ def _pack(folder: str, document: Json) -> Pack:
         text_of(document, "iconTheme"),
         text_of(document, "defaultWallpaper"),
         tuple(one_line(tag, 40) for tag in tags[:20] if isinstance(tag, str)) if isinstance(tags, list) else (),
+        document,
     )

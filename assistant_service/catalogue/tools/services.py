@@ -3,6 +3,7 @@
 import json
 import shlex
 import signal
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -31,7 +32,7 @@ _STATUSES = {
 }
 
 
-def _reason(unit: dict[str, str]) -> str:
+def failure_reason(unit: Mapping[str, str]) -> str:
     result, status = unit.get("Result", ""), unit.get("ExecMainStatus", "0")
     if result in ("signal", "core-dump"):
         with suppress(ValueError):
@@ -56,7 +57,7 @@ def _troubled(context: Context, scope: str) -> list[Json] | None:
         {
             "unit": systemd.unit_name(unit["Id"]),
             "restarting": unit.get("SubState") == "auto-restart",
-            "reason": _reason(unit),
+            "reason": failure_reason(unit),
         }
         for unit in units or [{"Id": name} for name in names]
         if not (unit.get("SubState") == "auto-restart" and unit.get("Result") == "success")

@@ -3,10 +3,9 @@
 from assistant_service.catalogue.display import counted, table
 from assistant_service.catalogue.privacy import anonymous
 from assistant_service.catalogue.report import Finding, Level, present, report
-from assistant_service.catalogue.sources.theme_packs import ID_PATTERN, read_packs
+from assistant_service.catalogue.sources.theme_packs import ID_PATTERN, find_pack, read_packs
 from assistant_service.catalogue.tool import Context, Parameter, Tool, Vocabulary
 from assistant_service.core.envelope import Outcome
-from assistant_service.core.errors import AssistantError
 
 
 def list_themes(context: Context) -> Outcome:
@@ -30,12 +29,7 @@ def list_themes(context: Context) -> Outcome:
 
 
 def show_theme(context: Context, id: str) -> Outcome:
-    packs = read_packs(context)
-    if id not in packs.usable:
-        if id in packs.broken:
-            raise AssistantError("theme.broken", f"The theme pack {id} is broken. {packs.broken[id]}")
-        raise AssistantError("theme.not-found", f"No theme pack is called {id}.", "horneroctl appearance theme list")
-    pack = packs.usable[id]
+    pack = find_pack(context, id)
     details = present(
         description=pack.description,
         mode=pack.mode,

@@ -1,0 +1,1 @@
+"""What each change tool would do, worked out without doing it. The gate carries a proposal out."""

@@ -1,0 +1,88 @@
+"""A change that has been worked out but not made, and the kind of tool that makes one."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from assistant_service.catalogue.changes.files import FileEdit
+from assistant_service.catalogue.changes.gsettings import KeyEdit
+from assistant_service.catalogue.tool import Context, Kind, Tool
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+
+Edit = FileEdit | KeyEdit
+
+
+class Line(NamedTuple):
+    what: str
+    before: str | None
+    after: str | None
+
+    def __str__(self) -> str:
+        return f"{self.what}: {self.before or 'not set'} → {self.after or 'not set'}"
+
+    def backwards(self) -> "Line":
+        return Line(self.what, self.after, self.before)
+
+
+class Check(NamedTuple):
+    """One that fails is a reason for caution. What rules a change out is raised instead."""
+
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Delegation:
+    """Work that another program does. `run` raises if it fails, and `doubt` says what reading back did not confirm.
+
+    `reverse` is what to tell the native horneroctl in order to take it back.
+    """
+
+    run: Callable[[Context], None]
+    doubt: Callable[[Context], str]
+    reverse: tuple[str, ...] = ()
+
+
+@dataclass
+class Proposal:
+    """With a `delegation`, the `edits` have no `after` yet: they are the places that the other program may write.
+
+    `done` and `lines` reach the model, so they name nobody. `basis` is all else that was read to make the proposal.
+    """
+
+    question: str
+    done: str
+    affects: str
+    arguments: Mapping[str, str]
+    data: dict[str, object] = field(default_factory=dict)
+    lines: list[Line] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    edits: list[Edit] = field(default_factory=list)
+    delegation: Delegation | None = None
+    undoable: bool = True
+    basis: list[object] = field(default_factory=list)
+
+    @property
+    def caution(self) -> str:
+        return " ".join(check.detail for check in self.checks if not check.passed)
+
+    @property
+    def state(self) -> str:
+        places = [(edit.before, edit.after) for edit in self.edits]
+        return hashlib.sha256(ascii((self.question, self.lines, self.checks, places, self.basis)).encode()).hexdigest()
+
+
+def _never_unasked(context: Context, **arguments: str) -> Outcome:
+    raise AssistantError("change.not-applied", "A change is made only after its preview has been approved.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeTool(Tool):
+    """`propose(context, **arguments)` has no side effect, and `function` only refuses."""
+
+    propose: Callable[..., Proposal]
+    function: Callable[..., Outcome] = field(default=_never_unasked)
+    kind: Kind = Kind.CHANGE

@@ -1,0 +1,191 @@
+"""Previewing a change, and making it: journal first, then the work, then reading it back."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from assistant_service.catalogue.changes.proposal import ChangeTool, Check, Proposal
+from assistant_service.catalogue.privacy import without_home
+from assistant_service.catalogue.tool import Context, Tool
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError, explain
+from assistant_service.gate.change_record import Record
+from assistant_service.store.changes import Changes, ChangeState
+from assistant_service.store.database import Database
+
+LOCK_SECONDS = 20
+RESTORE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`lines` is empty when all is already as asked. A check that failed is always named in `caution`.
+
+    `arguments` are the call's, resolved: the unit behind an alias, the scheme as gsettings spells it, and no `why`.
+    """
+
+    question: str
+    lines: tuple[str, ...]
+    affects: str
+    undoable: bool
+    checks: tuple[Check, ...]
+    state: str
+    caution: str
+    arguments: Mapping[str, str] = field(default_factory=dict)
+    data: Mapping[str, object] = field(default_factory=dict)
+
+
+def preview_change(
+    tool: Tool, arguments: Mapping[str, Any], env: Mapping[str, str], cancel: threading.Event | None = None
+) -> Preview:
+    """Has no side effect. Whatever rules the change out is raised as an AssistantError that the model may read."""
+    context = _context(tool, env, cancel)
+    try:
+        proposal = _propose(tool, arguments, context)
+    except Exception as error:
+        problem = explain(error)
+        what, fix = (without_home(Outcome(text), context).message for text in (problem.what, problem.fix))
+        raise type(problem)(problem.code, what, fix, data=problem.data) from error
+    return Preview(
+        proposal.question,
+        tuple(map(str, proposal.lines)),
+        proposal.affects,
+        proposal.undoable,
+        tuple(proposal.checks),
+        proposal.state,
+        proposal.caution,
+        proposal.arguments,
+        proposal.data,
+    )
+
+
+def apply_change(
+    database: Database,
+    tool: Tool,
+    arguments: Mapping[str, Any],
+    env: Mapping[str, str],
+    *,
+    origin: str,
+    expected_state: str | None = None,
+    cancel: threading.Event | None = None,
+) -> Outcome:
+    """Every failure comes back as an Outcome. Call it outside any transaction: the journal must be committed first."""
+    journal = Changes(database)
+    try:
+        with journal.exclusively(LOCK_SECONDS):
+            context = _context(tool, env, cancel)
+            proposal = _propose(tool, arguments, context)
+            if expected_state is not None and proposal.state != expected_state:
+                what = (
+                    "What this would change is no longer as it was in the preview, so nothing was changed. Ask again."
+                )
+                raise AssistantError("change.stale", what)
+            outcome = _carry_out(journal, tool, proposal, context, origin)
+            outcome = replace(outcome, data={**proposal.data, **outcome.data})
+    except Exception as error:
+        outcome = _failure(explain(error), "", None)
+    return without_home(outcome, _context(tool, env, cancel))
+
+
+def _context(tool: Tool, env: Mapping[str, str], cancel: threading.Event | None) -> Context:
+    return Context(env, time.monotonic() + tool.seconds, cancel or threading.Event())
+
+
+def _propose(tool: Tool, arguments: Mapping[str, Any], context: Context) -> Proposal:
+    if not isinstance(tool, ChangeTool):
+        raise AssistantError("tool.not-a-change", f"{tool.name} changes nothing.")
+    checked = tool.check(dict(arguments))
+    try:
+        return tool.propose(context, **{each.name: checked[each.name] for each in tool.parameters if each.required})
+    finally:
+        _heed_cancel(context)  # a program that was stopped looks like one that is missing
+
+
+def _heed_cancel(context: Context) -> None:
+    if context.cancel.is_set():
+        raise AssistantError("tool.cancelled", "The change was stopped.")
+
+
+def _carry_out(journal: Changes, tool: Tool, proposal: Proposal, context: Context, origin: str) -> Outcome:
+    delegation = proposal.delegation
+    if not proposal.edits and not delegation:
+        return _success(proposal, "")
+    record = Record(
+        tuple(proposal.lines), proposal.undoable, tuple(proposal.edits), delegation.reverse if delegation else ()
+    )
+    id = journal.begin(origin, tool.name, proposal.arguments, record.stored()).id
+    doubt = ""
+    try:
+        if delegation:
+            delegation.run(context)
+            doubt = delegation.doubt(context)
+            record = replace(record, edits=tuple(edit.observed(context) for edit in record.edits))
+        else:
+            _write(record, context)
+    except BaseException as error:
+        state, left = _roll_back(record, context)
+        journal.move(id, state)
+        if not isinstance(error, Exception):
+            raise
+        problem = explain(error)
+        fix = f"horneroctl assistant undo {id}" if state is ChangeState.INTERRUPTED else problem.fix
+        return _failure(AssistantError(problem.code, f"{problem.what} {left}".strip(), fix), id, state)
+    state = ChangeState.UNVERIFIED if doubt else ChangeState.APPLIED
+    journal.move(id, state, record.stored())
+    if doubt:
+        fix = f"horneroctl assistant undo {id}" if record.undoable else ""
+        return _failure(AssistantError("change.unverified", doubt, fix), id, state)
+    return _success(proposal, id)
+
+
+def _write(record: Record, context: Context) -> None:
+    for edit in record.edits:
+        _heed_cancel(context)
+        if edit.read(context) != edit.before:
+            raise AssistantError("change.stale", f"Something else has just changed {edit.label}.")
+        edit.apply(context)
+    for edit in record.edits:
+        if edit.read(context) != edit.after:
+            _heed_cancel(context)
+            raise AssistantError("change.unverified", f"{edit.label} was written, but does not hold the new value.")
+
+
+def _roll_back(record: Record, failed: Context) -> tuple[ChangeState, str]:
+    """The state that is left, and a sentence about it."""
+    if not record.undoable:
+        return ChangeState.FAILED, "What was done so far cannot be undone."
+    context = Context(failed.env, time.monotonic() + RESTORE_SECONDS)  # neither cancelled nor out of time
+    try:
+        touched = [edit for edit in record.edits if edit.read(context) != edit.before]
+        if not touched:
+            record = replace(record, reverse=())
+    except AssistantError:
+        pass  # restoring will meet the same trouble, and name it
+    if problems := record.restore(context):
+        return (
+            ChangeState.INTERRUPTED,
+            f"The change is half made, since putting things back failed: {' '.join(problems)}",
+        )
+    return ChangeState.FAILED, "The settings are as they were."
+
+
+def _success(proposal: Proposal, id: str) -> Outcome:
+    undoable = bool(id) and proposal.undoable
+    facts = {"change": id, "changed": bool(id), "verified": True, "undoable": undoable}
+    told = [proposal.done if id else f"{proposal.done} There was nothing to change."]
+    told += [f"  {each}" for each in proposal.lines]
+    still_matter = proposal.checks if proposal.undoable or proposal.edits else []
+    notes = [check.detail for check in still_matter if not check.passed]
+    told += [f"Note: {each}" for each in notes]
+    if undoable:
+        told.append(f"To take it back: horneroctl assistant undo {id}")
+    result = {**facts, "summary": told[0], "changes": list(map(str, proposal.lines)), "notes": notes}
+    return Outcome("\n".join(told), facts, result)
+
+
+def _failure(error: AssistantError, id: str, state: ChangeState | None) -> Outcome:
+    facts = {"change": id, "verified": False, "state": state.value if state else "untouched"}
+    outcome = Outcome.failure(error, facts)
+    return replace(outcome, result=outcome.result | facts)

@@ -1,0 +1,110 @@
+"""Taking a change back, and finding those that a crash left half made."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from assistant_service.catalogue.changes import gsettings
+from assistant_service.catalogue.tool import Context
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import one_line
+from assistant_service.gate.change_record import Record
+from assistant_service.gate.changes import LOCK_SECONDS, RESTORE_SECONDS
+from assistant_service.store.changes import Change, Changes, ChangeState
+from assistant_service.store.database import Database
+
+_LIST = "horneroctl assistant undo --list"
+_OVER = {ChangeState.UNDONE: "has already been undone", ChangeState.FAILED: "failed, and left nothing to undo"}
+
+
+@dataclass(frozen=True)
+class UndoPreview:
+    change: Change
+    steps: tuple[str, ...]
+
+
+def is_undoable(change: Change) -> bool:
+    """As far as the journal knows: the target may have been changed since."""
+    return bool(change.record.get("undoable")) and change.state not in _OVER
+
+
+def interrupted_changes(database: Database) -> list[Change]:
+    """Half-made changes that `undo` can take back, newest first. One is settled once its tool has since succeeded."""
+    found, redone = [], set()
+    for change in Changes(database).newest_first():
+        if change.state is ChangeState.APPLIED:
+            redone.add(change.tool)
+        elif change.state is ChangeState.INTERRUPTED and is_undoable(change) and change.tool not in redone:
+            found.append(change)
+    return found
+
+
+def preview_undo(database: Database, id: str | None, env: Mapping[str, str]) -> UndoPreview:
+    """Without an id, the last change that still stands. Raises if it cannot be taken back exactly."""
+    change = _choose(Changes(database).newest_first(), id)
+    record = _verified(change, Context(env, time.monotonic() + RESTORE_SECONDS))
+    half = ", which was interrupted" if change.state is ChangeState.INTERRUPTED else ""
+    steps = [f"Undo {change.id} ({change.title}){half}.", *(f"Change {each.backwards()}" for each in record.lines)]
+    if any(edit.after is None for edit in record.edits):
+        steps.append("Overwrite those settings as they are now: it is not known how far the change got.")
+    return UndoPreview(change, tuple(steps))
+
+
+def undo_change(database: Database, id: str, env: Mapping[str, str]) -> Outcome:
+    """Raises an AssistantError unless all was put back."""
+    journal = Changes(database)
+    _choose(journal.newest_first(), id)  # an empty history has no place for a lock
+    with journal.exclusively(LOCK_SECONDS):
+        change, context = _choose(journal.newest_first(), id), Context(env, time.monotonic() + RESTORE_SECONDS)
+        record = _verified(change, context)
+        if record.reverse:  # what the native program writes on the way back is neither `before` nor `after`
+            record = replace(record, edits=tuple(replace(edit, after=None) for edit in record.edits))
+        journal.move(id, ChangeState.UNDOING, record.stored())
+        problems = record.restore(context)
+        journal.move(id, ChangeState.INTERRUPTED if problems else ChangeState.UNDONE)
+    if problems:
+        what = f"{id} was not wholly undone: {' '.join(problems)} Try again when that is mended."
+        raise AssistantError("undo.failed", what, f"horneroctl assistant undo {id}", data={"change": id})
+    facts = {"change": id, "tool": change.tool, "verified": True}
+    return Outcome(
+        f"Undid {id} ({change.title}).", facts, {**facts, "changes": [str(each.backwards()) for each in record.lines]}
+    )
+
+
+def _choose(changes: list[Change], id: str | None) -> Change:
+    change = next((each for each in changes if (each.state not in _OVER if id is None else each.id == id)), None)
+    if change is None and id is None:
+        raise AssistantError("undo.nothing", "There is no change to undo.")
+    if change is None:
+        raise AssistantError("undo.not-found", f"No change has the id {one_line(id or '', 40)!r}.", _LIST)
+    data = {"change": change.id}
+    if change.state in _OVER:
+        raise AssistantError("undo.nothing", f"{change.id} ({change.title}) {_OVER[change.state]}.", _LIST, data=data)
+    if not is_undoable(change):
+        what, other = f"{change.id} ({change.title}) cannot be undone.", next(filter(is_undoable, changes), None)
+        if other and id is None:
+            what += f" The last change that can is {other.id} ({other.title})."
+            raise AssistantError("undo.impossible", what, f"horneroctl assistant undo {other.id}", data=data)
+        raise AssistantError("undo.impossible", what, data=data)
+    return change
+
+
+def _verified(change: Change, context: Context) -> Record:
+    record, data = Record.load(change.record), {"change": change.id}
+    if any(isinstance(edit, gsettings.KeyEdit) for edit in record.edits) and (obstacle := gsettings.obstacle(context)):
+        what = f"{change.id} also set gsettings, and here {obstacle}. Undo it from inside your desktop session."
+        raise AssistantError("undo.no-gsettings", what, data=data)
+    whole = change.state in (ChangeState.APPLIED, ChangeState.UNVERIFIED)
+    altered = [
+        edit.label
+        for edit in record.edits
+        if edit.after and edit.read(context) not in ((edit.after,) if whole else (edit.after, edit.before))
+    ]
+    if altered:
+        what = (
+            f"{', '.join(altered)} changed after {change.id} ({change.title}), and undoing it would lose that. "
+            "Nothing was touched. Undo any later change first, or apply the setting that you want."
+        )
+        raise AssistantError("undo.changed-since", what, _LIST, data=data)
+    return record

@@ -1,0 +1,73 @@
+"""`assistant undo`."""
+
+import os
+from contextlib import closing
+from datetime import datetime
+
+import click
+
+from assistant_service.catalogue.changes.proposal import Line
+from assistant_service.catalogue.display import table
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.environment import for_tools
+from assistant_service.core.paths import Paths
+from assistant_service.gate.undo import interrupted_changes, is_undoable, preview_undo, undo_change
+from assistant_service.store.changes import Change, Changes
+from assistant_service.store.database import Database
+from horneroctl.cli import command
+from horneroctl.confirmation import Confirmation, confirmed
+
+
+@command("undo", "assistant undo --yes", "assistant undo --list", "assistant undo 3fa85f64 --dry-run")
+@click.argument("id", required=False)
+@click.option("--list", "listing", is_flag=True, help="Show the changes that were made, newest first.")
+@confirmed
+def undo(id: str | None, listing: bool, confirmation: Confirmation) -> Outcome:
+    """Take back the last change, or the one named, exactly. It refuses if the target has been changed since."""
+    if listing and id is not None:
+        raise click.UsageError("Give an id or --list, not both.", click.get_current_context())
+    with closing(Database(Paths().database, create=False)) as database:
+        if listing:
+            return _list(database)
+        env = for_tools(os.environ)
+        preview = preview_undo(database, id, env)
+        change = preview.change
+        data = {"change": change.id, "tool": change.tool}
+        return confirmation.then(preview.steps, lambda: undo_change(database, change.id, env), data)
+
+
+def _time(change: Change) -> datetime:
+    return datetime.fromtimestamp(change.created).astimezone()
+
+
+def _described(change: Change) -> Json:
+    return {
+        "id": change.id,
+        "created": _time(change).isoformat(timespec="seconds"),
+        "origin": change.origin,
+        "tool": change.tool,
+        "arguments": change.arguments,
+        "state": change.state.value,
+        "undoable": is_undoable(change),
+        "changes": [str(Line(*each)) for each in change.record.get("lines", ())],
+    }
+
+
+def _list(database: Database) -> Outcome:
+    changes, interrupted = Changes(database).newest_first(), [each.id for each in interrupted_changes(database)]
+    lines = table(
+        (
+            each.id,
+            f"{_time(each):%Y-%m-%d %H:%M}",
+            each.state,
+            each.origin,
+            each.title + ("" if each.record.get("undoable") else " (cannot be undone)"),
+        )
+        for each in changes
+    )
+    lines += [f"{id} is half made. To take it back: horneroctl assistant undo {id}" for id in interrupted]
+    return Outcome(
+        "\n".join(lines) or "No change has been made.",
+        {"count": len(changes), "ids": [each.id for each in changes], "interrupted": interrupted},
+        {"changes": list(map(_described, changes))},
+    )

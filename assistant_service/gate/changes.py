@@ -3,10 +3,11 @@
 import threading
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from assistant_service.catalogue.changes.proposal import ChangeTool, Check, Proposal
+from assistant_service.catalogue.changes.proposal import ChangeTool, Check, Edit, Proposal
 from assistant_service.catalogue.privacy import without_home
 from assistant_service.catalogue.tool import Context, Tool
 from assistant_service.core.envelope import Outcome
@@ -116,17 +117,18 @@ def _carry_out(journal: Changes, tool: Tool, proposal: Proposal, context: Contex
         tuple(proposal.lines), proposal.undoable, tuple(proposal.edits), delegation.reverse if delegation else ()
     )
     id = journal.begin(origin, tool.name, proposal.arguments, record.stored()).id
-    doubt = ""
+    doubt, begun = "", list(record.edits if delegation else ())
     try:
         if delegation:
             delegation.run(context)
             doubt = delegation.doubt(context)
             record = replace(record, edits=tuple(edit.observed(context) for edit in record.edits))
         else:
-            _write(record, context)
+            _write(record, context, begun)
     except BaseException as error:
+        record = replace(record, edits=tuple(begun))
         state, left = _roll_back(record, context)
-        journal.move(id, state)
+        journal.move(id, state, record.stored())
         if not isinstance(error, Exception):
             raise
         problem = explain(error)
@@ -140,11 +142,13 @@ def _carry_out(journal: Changes, tool: Tool, proposal: Proposal, context: Contex
     return _success(proposal, id)
 
 
-def _write(record: Record, context: Context) -> None:
+def _write(record: Record, context: Context, begun: list[Edit]) -> None:
+    """`begun` gains each edit that a rollback would have to look at."""
     for edit in record.edits:
         _heed_cancel(context)
         if edit.read(context) != edit.before:
             raise AssistantError("change.stale", f"Something else has just changed {edit.label}.")
+        begun.append(edit)
         edit.apply(context)
     for edit in record.edits:
         if edit.read(context) != edit.after:
@@ -157,12 +161,9 @@ def _roll_back(record: Record, failed: Context) -> tuple[ChangeState, str]:
     if not record.undoable:
         return ChangeState.FAILED, "What was done so far cannot be undone."
     context = Context(failed.env, time.monotonic() + RESTORE_SECONDS)  # neither cancelled nor out of time
-    try:
-        touched = [edit for edit in record.edits if edit.read(context) != edit.before]
-        if not touched:
+    with suppress(AssistantError):  # restoring will meet the same trouble, and name it
+        if all(edit.read(context) == edit.before for edit in record.edits):
             record = replace(record, reverse=())
-    except AssistantError:
-        pass  # restoring will meet the same trouble, and name it
     if problems := record.restore(context):
         return (
             ChangeState.INTERRUPTED,

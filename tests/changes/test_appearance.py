@@ -180,3 +180,12 @@ def test_a_change_is_off_by_default_never_routed_to_and_never_made_by_invoke(des
     assert all(tool.kind is Kind.READ for tool in route("apply the dark gtk theme and restart my service"))
     assert invoke(catalogue()["gtk_apply"], {"name": "Night"}, desktop.env).code == "change.not-applied"
     assert desktop.snapshot() == before
+
+
+def test_a_value_that_someone_else_sets_meanwhile_stays_theirs(desktop, bus):
+    meddle = '[ "$1" = set ] && /usr/bin/gsettings set "$2" icon-theme Theirs'
+    desktop.home.program("gsettings", f'{meddle}\nexec /usr/bin/gsettings "$@"')
+    before = desktop.snapshot()
+    outcome = desktop.apply("theme_apply", id="night")
+    assert (outcome.code, outcome.result["state"]) == ("change.stale", "failed")
+    assert desktop.snapshot() == before and desktop.stored_keys() == {"icon-theme"}

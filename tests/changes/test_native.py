@@ -1,10 +1,13 @@
 """HorneroOS's horneroctl cannot be built here: a script stands in, which records its calls."""
 
 import shlex
+import signal
+from pathlib import Path
 
 import pytest
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.gate.undo import interrupted_changes
 
 WORK = """
 mkdir -p .config/gtk-3.0 .local/state/hornero/scheme .local/state/hornero/wallpaper
@@ -71,3 +74,13 @@ def test_a_native_success_that_changed_nothing_is_not_believed(desktop):
 def test_a_wrapper_around_ourselves_is_not_taken_for_the_native_program(desktop):
     desktop.home.program("horneroctl", f'exec {shlex.quote(desktop.home.horneroctl)} "$@"')
     assert desktop.apply("gtk_apply", name="Night").ok and b"Night" in desktop.read(desktop.gtk4)
+
+
+def test_a_crash_while_the_native_program_works_is_undone(desktop):
+    native(desktop, WORK + "kill -KILL $PPID")
+    before = desktop.snapshot()
+    env = {"PATH": f"{desktop.home.bin}:{Path(desktop.home.horneroctl).parent}:/usr/bin:/bin"}  # no hand-over
+    assert desktop.home.run("appearance", "gtk", "apply", "Night", "--yes", env=env).status == -signal.SIGKILL
+    (half_made,) = interrupted_changes(desktop.database)
+    desktop.undo(half_made.id)
+    assert desktop.snapshot() == before

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from support.home import eventually
+
 SLEEPS = "ExecStart=/bin/sleep 600"
 PREVIEWS = """
 import json, os, sys
@@ -90,6 +92,14 @@ def test_a_restart_is_verified_only_if_the_service_came_up(user_session, service
     unit(user_session, "job", service)
     done = restart(user_session, "job")
     assert (done.json.get("code"), done.result["verified"]) == (code, code is None) and words in done.json["message"]
+
+
+def test_a_service_in_a_crash_loop_can_be_approved_but_is_not_called_mended(user_session):
+    unit(user_session, "loop", "ExecStart=/bin/false\nRestart=always\nRestartSec=0.1", "StartLimitIntervalSec=0")
+    user_session.systemctl("start", "loop")
+    eventually(lambda: user_session.systemctl("show", "-pNRestarts", "loop") != "NRestarts=0")
+    assert previews(user_session, "loop") == previews(user_session, "loop")
+    assert restart(user_session, "loop").json["code"] == "change.unverified"
 
 
 def test_without_a_user_manager_the_refusal_says_so(home):

@@ -12,6 +12,9 @@ from horneroctl.cli import Command, Invocation, group
 if TYPE_CHECKING:
     from assistant_service.core.envelope import Outcome
 
+# Hermes runs a call unless its hook prints a block, so not even a failure to load the command may print less.
+_HOOK_BLOCK = '{"decision": "block", "reason": "horneroctl assistant policy hook could not run."}'
+
 root = group(
     "horneroctl",
     "Ask about this machine, and get answers from its real data.",
@@ -52,6 +55,9 @@ def dispatch(arguments: list[str]) -> int:
     except BrokenPipeError:
         raise
     except (Exception, KeyboardInterrupt) as error:
+        if [word for word in words if not word.startswith("-")][:3] == ["assistant", "policy", "hook"]:
+            print(_HOOK_BLOCK)
+            return 0
         return _print_error(call, error)
     if outcome is None:
         return 0

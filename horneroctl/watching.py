@@ -66,6 +66,8 @@ class PersonWatcher(Watcher):
                 self._waiting[event.extra["request"]] = (
                     event  # shown at the next tick, unless a replay settles it first
                 )
+            case "card":
+                self._show_card(event)
             case "approval.settled":
                 self._waiting.pop(event.extra["request"], None)
                 self._close_prompt()
@@ -110,6 +112,10 @@ class PersonWatcher(Watcher):
             self._lines.line(f"{event.text} · {event.extra['summary']}")
             self._lines.begin("", "thinking")
 
+    def _show_card(self, event: Event) -> None:
+        self._turn_to("request")
+        self._lines.card(event.text, event.extra.get("card", {}).get("light", "yellow"))
+
     def _turn_to(self, what: str) -> None:
         """On a terminal, a blank line parts the reply from the activity around it."""
         if what != self._last:
@@ -124,11 +130,12 @@ class PersonWatcher(Watcher):
         if reference in self._announced:
             return
         self._announced.add(reference)
-        self._turn_to("request")
-        self._lines.say(request.text)
+        self._show_card(request)
         seconds = max(0, round(request.extra["expiresAt"] - time.time()))
         if not can_prompt():
-            answer = f"approve {self._run} approve|deny --request {reference}"
+            answer = (
+                f"approve {self._run} {'approve|deny' if request.extra['canApprove'] else 'deny'} --request {reference}"
+            )
             answer = f"clarify {self._run} TEXT" if request.type == "clarify" else answer
             self._lines.say(f"Waiting up to {seconds} s for: horneroctl assistant {answer}")
         elif request.type == "clarify":

@@ -17,7 +17,7 @@ from assistant_service.store.cards import Card, Cards, CardState
 PENDING = "horneroctl assistant pending"
 _TEXT_LIMIT = 7000  # the HorneroOS shell refuses to allow a longer request than 8,000 characters
 _NO_CARD = (
-    "NO CARD: Hermes asks for approval, but not for a change that the assistant has previewed. "
+    "NO CARD\nHermes asks for approval, but not for a call that the assistant has previewed. "
     "Deny it unless you know why it asks. In its own words:"
 )
 
@@ -25,7 +25,8 @@ _NO_CARD = (
 class Approvals:
     """One run's requests. Every change of state is made under one lock, and is stored before Hermes hears of it."""
 
-    def __init__(self, cards: Cards, run: Run) -> None:
+    def __init__(self, cards: Cards, run: Run, on_settled: Callable[[Card, CardState], None]) -> None:
+        self._on_settled = on_settled
         self._cards = cards
         self._run = run
         self._lock = threading.RLock()
@@ -36,19 +37,11 @@ class Approvals:
     def raised(self, control: Control) -> None:
         with self._lock:
             staged = self._cards.of_run(self._run.id, CardState.STAGED)
-            card = next((card for card in staged if card.id == control.card), None)
-            if card is None:
-                text = reveal(control.description[:_TEXT_LIMIT])[:_TEXT_LIMIT]
-                text = text if control.kind == "clarify" else f"{_NO_CARD}\n{text}"
-                card = self._cards.stage(self._run.id, control.kind, text)
+            card = next((card for card in staged if card.id == control.card), None) or self._without_card(control)
             seconds = self._run.settings[APPROVAL_EXPIRY]
             card = self._cards.show(card, control.prompt_id, control.generation, time.monotonic() + seconds)
-            extra = {"request": card.reference, "expiresAt": round(time.time() + seconds)}
-            if card.kind == "clarify":
-                self._run.emit(Event("clarify", card.text, extra))
-            else:
-                extra["canApprove"] = self._run.record.mode is Mode.AGENT
-                self._run.emit(Event("approval.control", card.reference), Event("approval", card.text, extra))
+            request = Event(card.kind, card.text, card.details() | {"expiresAt": round(time.time() + seconds)})
+            self._run.emit(*([Event("approval.control", card.reference)] if card.kind == "approval" else []), request)
         self._run.nudge.set()
 
     def match(self, controls: tuple[Control, ...]) -> None:
@@ -70,7 +63,7 @@ class Approvals:
     def withdraw(self, *, gates_only: bool = False) -> None:
         with self._lock:
             for card in self._cards.of_run(self._run.id, CardState.STAGED, CardState.PENDING, CardState.APPROVED):
-                if card.tool or not gates_only:
+                if card.subject or not gates_only:
                     self._settle(card, CardState.WITHDRAWN)
 
     def expire(self) -> None:
@@ -86,9 +79,9 @@ class Approvals:
         self._run.linked.wait(30)
         with self._lock:
             card = self._answerable("approval", reference)
-            if approve and self._run.record.mode is not Mode.AGENT:
-                what = f"Nothing can be approved in {self._run.record.mode} mode."
-                raise AssistantError("approval.not-in-mode", what, f"horneroctl assistant approve {self._run.id} deny")
+            if approve and not card.approvable:
+                what = "This request can only be denied: its run is not in agent mode, or it is too long to show whole."
+                raise AssistantError("approval.deny-only", what, f"horneroctl assistant approve {self._run.id} deny")
             if approve and reference is None and len(self._cards.of_run(self._run.id)) > 1:
                 raise AssistantError(
                     "approval.ambiguous",
@@ -101,6 +94,14 @@ class Approvals:
         self._run.linked.wait(30)
         with self._lock:
             return self._answer(self._answerable("clarify", None), CardState.ANSWERED, _words(answer))
+
+    def _without_card(self, control: Control) -> Card:
+        words = reveal(control.description[:_TEXT_LIMIT])
+        if control.kind == "clarify":
+            return self._cards.stage(self._run.id, "clarify", words[:_TEXT_LIMIT], approvable=False)
+        quoted = "\n".join(f"> {line}" for line in words.splitlines())  # so that it cannot pass for a card of ours
+        approvable = self._run.record.mode is Mode.AGENT and len(quoted) < _TEXT_LIMIT
+        return self._cards.stage(self._run.id, "approval", f"{_NO_CARD}\n{quoted[:_TEXT_LIMIT]}", approvable=approvable)
 
     def _answerable(self, kind: str, reference: str | None) -> Card:
         self.expire()
@@ -130,6 +131,7 @@ class Approvals:
     def _settle(self, card: Card, state: CardState) -> None:
         if self._cards.move(card, state) and card.state is CardState.PENDING:
             self._run.heard()
+            self._on_settled(card, state)
             self._run.emit(Event("approval.settled", state, {"request": card.reference}))
 
     def _relay(self, card: Card, send: "_Sender") -> bool:

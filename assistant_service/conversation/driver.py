@@ -30,7 +30,7 @@ from assistant_service.store.runs import Runs
 class Driver:
     def __init__(self, database: Database, gate: Gate, installation: Installation, run: Run) -> None:
         self.run = run
-        self.approvals = Approvals(Cards(database), run)
+        self.approvals = Approvals(Cards(database), run, gate.note_answer)
         environment = run.record.environment | network_settings(installation.env)
         self.caller = Caller(run.id, run.record.mode, environment, run.cancel, run.emit)
         self._runs = Runs(database)
@@ -80,6 +80,7 @@ class Driver:
     def _submit_and_follow(self, link: Link) -> Ended | None:
         run, record = self.run, self.run.record
         self._use(link)
+        self._gate.policy.admit(run.id)
         evidence = prompt.evidence(self._gate, self.caller, record.question) if run.settings[EVIDENCE_FIRST] else ""
         text = neutralise(f"{record.prompt}\n\n{evidence}".strip())
         budget = text_budget(link.model)

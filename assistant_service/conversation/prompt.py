@@ -11,6 +11,7 @@ from assistant_service.core.files import read_bounded
 from assistant_service.core.paths import shipped
 from assistant_service.gate.content import neutralise
 from assistant_service.gate.gate import Caller, Gate
+from assistant_service.gate.policy import Action
 from assistant_service.hermes.profile import Profile
 from assistant_service.store.runs import RunRecord
 
@@ -55,6 +56,7 @@ def evidence(gate: Gate, caller: Caller, question: str) -> str:
     """The results of the fast tools that the question calls for, which spare the model a request."""
     allowed = gate.visible(caller.mode)
     names = [tool.name for tool in route(question) if tool.fast and tool.name in allowed]
+    names = [name for name in names if gate.policy.local(name, {}).action is Action.ALLOW]
     if not names:
         return ""
     with ThreadPoolExecutor(len(names)) as pool:

@@ -38,9 +38,9 @@ def report(database: Database, run: RunRecord) -> Outcome:
         return Outcome(f"Run {run.id} is under way.", data, result)
     card = waiting[0]
     prompt_id, generation = card.reference.split("@")
-    data |= {"pending": card.kind, "detail": card.text, "detailBound": card.tool is not None}
+    data |= {"pending": card.kind, "detail": card.text, "detailBound": card.subject is not None}
     data |= {"request": card.reference, "promptId": prompt_id, "generation": generation}
-    data["choices"] = "approve,deny" if card.kind == "approval" else ""
+    data["choices"] = "" if card.kind != "approval" else "approve,deny" if card.approvable else "deny"
     return Outcome(
         _describe_request(card), data, result | {"pending": list(map(_request_json, waiting))}, "run.waiting"
     )
@@ -53,13 +53,13 @@ def report_pending(cards: list[Card]) -> Outcome:
 
 
 def _request_json(card: Card) -> Json:
-    fields = {"runId": card.run, "request": card.reference, "kind": card.kind, "text": card.text}
+    fields = {"runId": card.run, "kind": card.kind, "text": card.text, **card.details()}
     return fields | {"expiresInSeconds": _seconds_left(card)}
 
 
 def _describe_request(card: Card) -> str:
     answer = (
-        f"approve {card.run} approve|deny --request {card.reference}"
+        f"approve {card.run} {'approve|deny' if card.approvable else 'deny'} --request {card.reference}"
         if card.kind == "approval"
         else f"clarify {card.run} TEXT"
     )

@@ -23,6 +23,7 @@ class Paths:
         self.settings = self.config / "assistant.json"
         self.key = self.config / "assistant.key"
         self.policy = self.config / "assistant-policy.toml"
+        self.sigil_key = self.config / "assistant-sigil.key"
         self.overlay = self.config / "hermes-overlay"
         self.units = self.config_home / "systemd/user"
 

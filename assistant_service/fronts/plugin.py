@@ -1,4 +1,4 @@
-"""The socket that the Hermes plugin talks to. It can ask about tool calls and nothing else."""
+"""The socket that the Hermes plugin talks to. It can ask about tool calls and tokens, and can approve nothing."""
 
 import json
 
@@ -8,18 +8,32 @@ from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.gate.content import neutralise
 from assistant_service.gate.gate import Gate
+from assistant_service.hermes.bridge import PROBE_SESSION
 from assistant_service.hermes.wire import card_reference
+from assistant_service.lifecycle.canary import denial_of
 from assistant_service.protocol.channel import Channel
 from assistant_service.protocol.messages import take
 
 
 def serve_plugin(assistant: Assistant, request: Json, channel: Channel) -> None:
-    op, driver = take(request, "op", str), assistant.driver_of_session(take(request, "task", str, ""))
+    op, session = take(request, "op", str), take(request, "task", str, "")
+    driver = assistant.driver_of_session(session)
     if driver:
         driver.run.heard()
     match op:
         case "visible":
             answer: Json = {"tools": assistant.gate.visible(driver.run.record.mode) if driver else []}
+        case "admit":
+            answer = {"admitted": _admit(assistant.gate, driver)}
+        case "spent":
+            answer = {}
+            if driver:
+                used = (take(request, name, int, 0) for name in ("input", "output"))
+                assistant.gate.policy.spend(
+                    driver.run.id, take(request, "model", str, ""), take(request, "provider", str, ""), *used
+                )
+        case "review" if session.startswith(PROBE_SESSION):
+            answer = {"action": "block", "message": denial_of(session)}
         case "review":
             answer = _review(assistant.gate, driver, take(request, "tool", str), request.get("arguments"))
         case "call":
@@ -27,6 +41,17 @@ def serve_plugin(assistant: Assistant, request: Json, channel: Channel) -> None:
         case _:
             raise AssistantError("protocol.invalid", "This socket takes tool calls and nothing else.")
     channel.send({"answer": answer})
+
+
+def _admit(gate: Gate, driver: Driver | None) -> bool:
+    """Whether Hermes may make its next request to the model."""
+    if driver:
+        try:
+            gate.policy.admit(driver.run.id)
+        except AssistantError as refusal:
+            driver.run.stop(refusal)
+            return False
+    return True
 
 
 def _review(gate: Gate, driver: Driver | None, tool: str, arguments: object) -> Json:

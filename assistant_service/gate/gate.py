@@ -4,21 +4,23 @@ import json
 import os
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from assistant_service.catalogue.invoke import invoke
 from assistant_service.catalogue.registry import is_enabled
 from assistant_service.catalogue.tool import Kind, Tool
-from assistant_service.core.envelope import Outcome
+from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Mode
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import ENABLED, Settings, load_settings
-from assistant_service.core.text import one_line, reveal
+from assistant_service.core.text import one_line
 from assistant_service.gate import log
+from assistant_service.gate.cards import Face, Light, change_face, reading_face
+from assistant_service.gate.changes import apply_change, preview_change
 from assistant_service.gate.content import for_model
-from assistant_service.store.cards import Card, Cards, CardState
+from assistant_service.gate.policy import Action, Decision, Policy
+from assistant_service.store.cards import Card, Cards, CardState, Subject
 from assistant_service.store.database import Database
 from assistant_service.store.runs import Call, Runs
 
@@ -27,52 +29,73 @@ _KINDS = {Mode.CHAT: (), Mode.ASK: (Kind.READ,), Mode.AGENT: (Kind.READ, Kind.CH
 
 @dataclass(frozen=True)
 class Caller:
-    """The run on whose behalf a call is made. `report` shows the person what goes on."""
+    """The run on whose behalf a call is made. `report` shows the person what goes on.
+
+    `cleared` holds the read-only calls that `review` has put to the policy, so that `call` does not count them again.
+    """
 
     run: str
     mode: Mode
     environment: Mapping[str, str]
     cancel: threading.Event
     report: Callable[[Event], None]
+    cleared: list[Subject] = field(default_factory=list)
 
 
 class Gate:
     def __init__(self, paths: Paths, database: Database, tools: Mapping[str, Tool]) -> None:
-        self.tools = tools
+        self.policy = Policy(paths, database)
+        self._tools = tools
         self._paths = paths
-        self._runs = Runs(database)
+        self._db = database
         self._cards = Cards(database)
 
     def visible(self, mode: Mode) -> list[str]:
         settings = load_settings(self._paths)
-        return [name for name, tool in self.tools.items() if _objection(tool, mode, settings) is None]
+        allowed = [name for name, tool in self._tools.items() if _objection(tool, mode, settings) is None]
+        return [name for name in allowed if not self.policy.hides(name)]
 
     def review(self, caller: Caller, name: str, arguments: object) -> Card | None:
         """Before Hermes makes a call: raise to block it, or return the card that the person must answer first."""
-        if name in self.tools and self.tools[name].kind is Kind.READ:
-            return None  # `call` decides
-        try:
-            tool, checked = self._admit(caller, name, arguments)
-        except AssistantError as refusal:
-            self._refuse(caller, name, refusal)
-            raise
-        text = reveal(f"{tool.description}\n{tool.name} {_canonical(checked)}")
-        return self._cards.stage(caller.run, "approval", text, tool.name, _canonical(checked))
-
-    def call(self, caller: Caller, name: str, arguments: object) -> Call:
         try:
             tool, checked = self._admit(caller, name, arguments)
             if tool.kind is Kind.CHANGE:
-                self._spend_consent(caller, tool, checked)
+                return self._review_change(caller, tool, checked)
+            decision = _unless_denied(self.policy.authorize(caller.run, name, checked))
+        except AssistantError as refusal:
+            self._refuse(caller, name, refusal)
+            raise
+        subject = Subject(name, _canonical(checked))
+        if decision.action is Action.ASK:
+            return self._stage(caller, reading_face(tool, checked, decision), subject)
+        caller.cleared.append(subject)
+        return None
+
+    def call(self, caller: Caller, name: str, arguments: object) -> Call:
+        """It trusts nothing that came before: Hermes skips a hook that fails, and approves by itself in YOLO mode."""
+        try:
+            tool, checked = self._admit(caller, name, arguments)
+            target = self._clear(caller, tool, checked)
         except AssistantError as refusal:
             return self._refuse(caller, name, refusal)
-        id = _new_call_id()
-        preview = one_line(" ".join(map(str, checked.values())), 80)
-        text = f"▸ {name}: {preview}" if preview else f"▸ {name}"
-        slow = {"note": "can take about 30 s"} if tool.seconds > 30 else {}
-        caller.report(Event("tool", text, {"tool": name, "call": id, "state": "started", **slow}))
-        outcome = invoke(tool, checked, caller.environment, caller.cancel)
-        detail = f"{name} {_canonical(checked)}" if checked else name
+        id, shown = _new_call_id(), {key: value for key, value in checked.items() if key != "why"}
+        preview = one_line(" ".join(map(str, shown.values())), 80)
+        slow = {"note": "can take about 30 s"} if tool.kind is Kind.READ and tool.seconds > 30 else {}
+        started = {"tool": name, "call": id, "state": "started", **slow}
+        caller.report(Event("tool", f"▸ {name}: {preview}" if preview else f"▸ {name}", started))
+        if tool.kind is Kind.CHANGE:
+            outcome = apply_change(
+                self._db,
+                tool,
+                checked,
+                caller.environment,
+                origin=caller.run,
+                expected_state=target,
+                cancel=caller.cancel,
+            )
+        else:
+            outcome = invoke(tool, checked, caller.environment, caller.cancel)
+        detail = f"{name} {_canonical(shown)}" if shown else name
         log.append(self._paths.log, "tool", caller.run, detail, "ok" if outcome.ok else f"failed {outcome.code}")
         return self._record(caller, id, name, outcome)
 
@@ -81,22 +104,56 @@ class Gate:
         log.append(self._paths.log, "tool", "-", one_line(name, 64), "blocked run.unknown")
         return AssistantError("run.unknown", "This call belongs to no question that the assistant is answering.")
 
-    def _admit(self, caller: Caller, name: str, arguments: object) -> tuple[Tool, dict[str, Any]]:
+    def note_answer(self, card: Card, state: CardState) -> None:
+        log.append(
+            self._paths.log, "card", card.run, f"{card.subject.tool if card.subject else '-'} {card.code}", state
+        )
+
+    def _admit(self, caller: Caller, name: str, arguments: object) -> tuple[Tool, Json]:
         if caller.cancel.is_set():
             raise AssistantError("run.cancelled", "The run was stopped.")
-        tool = self.tools.get(name)
+        tool = self._tools.get(name)
         if tool is None:
             raise AssistantError("tool.unknown", f"The assistant has no tool named {one_line(name, 64)!r}.")
         if objection := _objection(tool, caller.mode, load_settings(self._paths)):
             raise objection
         return tool, tool.check({} if arguments is None else arguments)
 
-    def _spend_consent(self, caller: Caller, tool: Tool, arguments: Mapping[str, Any]) -> None:
+    def _review_change(self, caller: Caller, tool: Tool, checked: Json) -> Card:
+        preview = preview_change(tool, checked, caller.environment, caller.cancel)
+        # A rule must hold both for the name that the model used and for what that name resolves to.
+        decision = self.policy.local(tool.name, checked)
+        if decision.action is not Action.DENY:
+            resolved = self.policy.authorize(caller.run, tool.name, dict(preview.arguments))
+            decision = max(resolved, decision, key=lambda each: each.action.strictness)
+        face = change_face(preview, checked.get("why", ""), decision)
+        card = self._stage(caller, face, Subject(tool.name, _canonical(checked), preview.state))
+        if face.light is Light.RED:
+            self._cards.move(card, CardState.REFUSED)
+            caller.report(Event("card", card.text, card.details()))
+        _unless_denied(decision)
+        return card
+
+    def _stage(self, caller: Caller, face: Face, subject: Subject) -> Card:
+        approvable = face.light is not Light.RED
+        return self._cards.stage(
+            caller.run, "approval", face.text(), approvable=approvable, face=face.to_json(), subject=subject
+        )
+
+    def _clear(self, caller: Caller, tool: Tool, checked: Json) -> str:
+        """Use up the leave for this call, and return the state that the person saw. Raises if there is none."""
+        _unless_denied(self.policy.local(tool.name, checked))  # the rules may have changed while a card waited
+        wanted = Subject(tool.name, _canonical(checked))
         for card in self._cards.of_run(caller.run, CardState.APPROVED):
-            if (card.tool, card.arguments) == (tool.name, _canonical(arguments)) and self._cards.move(
-                card, CardState.SPENT
-            ):
-                return
+            covers = card.subject and (card.subject.tool, card.subject.arguments) == (wanted.tool, wanted.arguments)
+            if card.subject and covers and self._cards.move(card, CardState.SPENT):
+                return card.subject.target
+        if tool.kind is Kind.READ:
+            if wanted in caller.cleared:
+                caller.cleared.remove(wanted)
+                return ""
+            if _unless_denied(self.policy.authorize(caller.run, tool.name, checked)).action is Action.ALLOW:
+                return ""
         raise AssistantError("consent.missing", "The person has not approved this exact call, so it was not run.")
 
     def _refuse(self, caller: Caller, name: str, refusal: AssistantError) -> Call:
@@ -106,7 +163,7 @@ class Gate:
 
     def _record(self, caller: Caller, id: str, name: str, outcome: Outcome) -> Call:
         call = Call(id, name, outcome.ok, one_line(outcome.message.partition("\n")[0]), for_model(id, outcome))
-        self._runs.add_call(caller.run, call)
+        Runs(self._db).add_call(caller.run, call)
         extra = {"tool": name, "call": id, "state": "done" if call.ok else "failed", "summary": call.summary}
         caller.report(Event("tool", f"{'✓' if call.ok else '✗'} {name}", extra))
         return call
@@ -123,7 +180,13 @@ def _objection(tool: Tool, mode: Mode, settings: Settings) -> AssistantError | N
     return None
 
 
-def _canonical(arguments: Mapping[str, Any]) -> str:
+def _unless_denied(decision: Decision) -> Decision:
+    if decision.action is Action.DENY:
+        raise AssistantError(decision.code, decision.reason)
+    return decision
+
+
+def _canonical(arguments: Json) -> str:
     return json.dumps(arguments, sort_keys=True, ensure_ascii=False)
 
 

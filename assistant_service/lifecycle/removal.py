@@ -69,7 +69,7 @@ def _remove(receipts: Receipts, path: Path) -> None:
 
 def _settings_and_history(paths: Paths) -> list[Path]:
     """By name, since HorneroOS keeps its own files in the same folders."""
-    named = (paths.settings, paths.key, paths.log, paths.gateway_output, paths.service_output)
+    named = (paths.settings, paths.key, paths.sigil_key, paths.log, paths.gateway_output, paths.service_output)
     return [*filter(Path.exists, named), *sorted(paths.state.glob(f"{paths.database.name}*"))]
 
 

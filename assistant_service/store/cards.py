@@ -1,15 +1,21 @@
 """Stored cards: what the person is asked, and what became of it."""
 
+import json
 import os
 import sqlite3
+import time
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assistant_service.core.envelope import Json
 from assistant_service.store.database import Database
+
+_CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 class CardState(StrEnum):
     STAGED = "staged"
+    REFUSED = "refused"
     PENDING = "pending"
     APPROVED = "approved"
     SPENT = "spent"
@@ -21,6 +27,7 @@ class CardState(StrEnum):
 
 # For each state, the states that may lead to it.
 _SOURCES = {
+    CardState.REFUSED: (CardState.STAGED,),
     CardState.PENDING: (CardState.STAGED,),
     CardState.APPROVED: (CardState.PENDING,),
     CardState.SPENT: (CardState.APPROVED,),
@@ -32,15 +39,27 @@ _SOURCES = {
 
 
 @dataclass(frozen=True)
+class Subject:
+    """The one call that a yes covers. `arguments` is canonical JSON, and `target` a digest of the previewed state."""
+
+    tool: str
+    arguments: str
+    target: str = ""
+
+
+@dataclass(frozen=True)
 class Card:
-    """`tool` is None where Hermes asked without our gate. `deadline` is on the monotonic clock, as Hermes's is."""
+    """It has no `subject` or `face` where Hermes asked without our gate. `deadline` is on the monotonic clock."""
 
     id: str
     run: str
+    created: float
     kind: str
-    text: str
-    tool: str | None
-    arguments: str | None
+    code: str
+    body: str
+    face: Json | None
+    subject: Subject | None
+    approvable: bool
     state: CardState
     prompt_id: str | None
     generation: int | None
@@ -51,23 +70,70 @@ class Card:
         """ID@GEN, as `approve --request` takes it: Hermes's own where it has one."""
         return f"{self.prompt_id or self.id}@{1 if self.generation is None else self.generation}"
 
+    @property
+    def text(self) -> str:
+        if self.kind != "approval":
+            return self.body
+        first, _, rest = self.body.partition("\n")
+        return f"{first} · card code {self.code}\n{rest}"
+
+    def details(self) -> Json:
+        """For a surface that draws the card itself."""
+        fields = {"request": self.reference, "canApprove": self.approvable, "code": self.code}
+        return fields | ({"card": {"code": self.code, **self.face}} if self.face else {})
+
 
 def _card(row: sqlite3.Row) -> Card:
-    return Card(**{**row, "state": CardState(row["state"])})
+    fields = dict(row)
+    subject = [fields.pop(name) for name in ("tool", "arguments", "target")]
+    fields.update(face=json.loads(row["face"]), approvable=bool(row["approvable"]), state=CardState(row["state"]))
+    return Card(subject=Subject(*subject) if row["tool"] else None, **fields)
 
 
 class Cards:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def stage(self, run: str, kind: str, text: str, tool: str | None = None, arguments: str | None = None) -> Card:
-        sql = "INSERT INTO cards (id, run, kind, text, tool, arguments, state) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING *"
-        return _card(self._db.rows(sql, os.urandom(5).hex(), run, kind, text, tool, arguments, CardState.STAGED)[0])
+    def stage(
+        self,
+        run: str,
+        kind: str,
+        body: str,
+        *,
+        approvable: bool,
+        face: Json | None = None,
+        subject: Subject | None = None,
+    ) -> Card:
+        id = os.urandom(5).hex()
+        call = (subject.tool, subject.arguments, subject.target) if subject else (None, None, None)
+        [row] = self._db.rows(
+            "INSERT INTO cards (id, run, created, kind, code, body, face, tool, arguments, target, approvable, state) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
+            *(id, run, time.time(), kind, self.code_for(id, body, subject), body, json.dumps(face)),
+            *(*call, approvable, CardState.STAGED),
+        )
+        return _card(row)
+
+    def code_for(self, id: str, body: str, subject: Subject | None) -> str:
+        """Forty bits of a keyed digest of the card's words and its exact call, as XXXX-XXXX."""
+        call = [subject.tool, subject.arguments, subject.target] if subject else []
+        bits = int(self._db.keyed_digest(json.dumps([id, body, *call]))[:10], 16)
+        code = "".join(_CROCKFORD[bits >> shift & 31] for shift in range(35, -1, -5))
+        return f"{code[:4]}-{code[4:]}"
 
     def of_run(self, run: str, *states: CardState) -> list[Card]:
         """Oldest first."""
         cards = map(_card, self._db.rows("SELECT * FROM cards WHERE run = ? ORDER BY rowid", run))
         return [card for card in cards if not states or card.state in states]
+
+    def latest(self, limit: int) -> list[Card]:
+        """Oldest first."""
+        rows = self._db.rows("SELECT * FROM cards WHERE kind = 'approval' ORDER BY rowid DESC LIMIT ?", limit)
+        return list(map(_card, reversed(rows)))
+
+    def with_code(self, code: str) -> Card | None:
+        row = self._db.row("SELECT * FROM cards WHERE code = ? ORDER BY rowid DESC", code)
+        return _card(row) if row else None
 
     def show(self, card: Card, prompt_id: str | None, generation: int | None, deadline: float) -> Card:
         with self._db.transaction():

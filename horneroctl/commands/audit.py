@@ -1,12 +1,20 @@
-"""`assistant signals list`: what was marked, without the text."""
+"""`assistant signals list`, `cards` and `verify`."""
 
+import sys
+from collections.abc import Sequence
 from datetime import datetime
 
-from assistant_service.core.envelope import Outcome
+import click
+
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.text import clean
+from assistant_service.gate.verification import Verification, find_card, verify
+from assistant_service.store.cards import Cards
 from assistant_service.store.marks import AuditedMark, Marks
 from horneroctl.cli import command
 from horneroctl.commands.options import limit_option
 from horneroctl.history import open_history
+from horneroctl.piped import read_piped
 
 
 @command("list", "assistant signals list", "assistant signals list --limit 10 --json")
@@ -31,5 +39,67 @@ def list_marks(limit: int) -> Outcome:
 
 def _mark_line(mark: AuditedMark) -> str:
     fate = "shown" if mark.shown else f"not shown: {mark.why_not}"
-    when = datetime.fromtimestamp(mark.created)
-    return f"{when:%Y-%m-%d %H:%M}  {mark.run}  {mark.hash}  {mark.level:<7}  {mark.reason or '-'}  ({fate})"
+    return f"{_when(mark.created)}  {mark.run}  {mark.hash}  {mark.level:<7}  {mark.reason or '-'}  ({fate})"
+
+
+@command("cards", "assistant signals cards", "assistant signals cards --json")
+@limit_option
+def cards(limit: int) -> Outcome:
+    """List approval cards by their codes: the call that was staged, whether it was shown, and the answer."""
+    database = open_history()
+    found = [verify(database, card) for card in Cards(database).latest(limit)]
+    lines = [f"{_when(each.card.created)}  {each.card.code}  {_staged(each)}  ({_fate(each)})" for each in found]
+    data = {"count": len(found), "codes": [each.card.code for each in found]}
+    return Outcome("\n".join(lines) or "No card has been staged yet.", data, {"cards": list(map(_card_json, found))})
+
+
+@command("verify", "assistant signals verify 7Q4K-2MPD", "assistant signals verify 7Q4K-2MPD < card.txt")
+@click.argument("code")
+@click.argument("card", nargs=-1)
+def verify_card(code: str, card: Sequence[str]) -> Outcome:
+    """Say what was staged, shown and answered, and name any mismatch.
+
+    Give the card as you saw it, as CARD or on standard input, to have its words checked too.
+    """
+    stored = find_card(database := open_history(), code)
+    piped = None if card else read_piped(lambda notice: print(notice, file=sys.stderr), required=False)
+    pasted = clean("\n".join(card) or (piped or b"").decode("utf-8-sig", errors="replace"))
+    found = verify(database, stored, pasted)
+    lines = [stored.text, "", f"Staged: {_staged(found)}, in run {stored.run}", f"Then: {_fate(found)}"]
+    agreed = "No mismatch, and the pasted card has the same words." if pasted.strip() else "No mismatch."
+    lines += [f"MISMATCH: {each}" for each in found.mismatches] or [agreed]
+    result = _card_json(found)
+    data = {key: result[key] for key in ("code", "runId", "tool", "shown", "answer", "ran")}
+    data["mismatches"] = len(found.mismatches)
+    return Outcome("\n".join(lines), data, result, "card.mismatch" if found.mismatches else None)
+
+
+def _staged(found: Verification) -> str:
+    subject = found.card.subject
+    return f"{subject.tool} {subject.arguments}" if subject else "NO CARD"
+
+
+def _fate(found: Verification) -> str:
+    answer = "not answered" if found.answer == "none" else found.answer
+    return (
+        f"{'shown' if found.shown else 'never shown'}, {answer}, {'run once' if found.ran else 'not run by the gate'}"
+    )
+
+
+def _card_json(found: Verification) -> Json:
+    card = found.card
+    return {
+        "code": card.code,
+        "runId": card.run,
+        "tool": card.subject and card.subject.tool,
+        "text": card.text,
+        "state": card.state,
+        "shown": found.shown,
+        "answer": found.answer,
+        "ran": found.ran,
+        "mismatches": found.mismatches,
+    }
+
+
+def _when(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"

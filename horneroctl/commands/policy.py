@@ -19,7 +19,7 @@ from assistant_service.gate.policy import Action, Decision, Policy, forecast, ho
 from assistant_service.gate.policy.document import parse, read_content
 from assistant_service.gate.policy.editing import with_sigil
 from assistant_service.gate.policy.overview import overview
-from assistant_service.gate.policy.sigil.key import as_key, key_file, read_key
+from assistant_service.gate.policy.sigil.key import as_key, read_key
 from assistant_service.gate.policy.sigil.settings import ORIGIN, POLICY_HASH, origin_of
 from horneroctl.cli import Command, group
 from horneroctl.confirmation import Confirmation, confirmed
@@ -95,18 +95,21 @@ def _arguments(words: tuple[str, ...]) -> Json:
     return arguments
 
 
-class _Hook(Command):
-    """Hermes runs the call unless it reads a block, so a mistyped command line must print one too."""
+@policy.subcommand("test", "assistant policy test")
+def test() -> Outcome:
+    """Prove on the running gateway that the gate is registered and blocks a denied call. No provider is asked."""
+    from assistant_service.lifecycle.canary import prove_gate
+    from assistant_service.lifecycle.installation import Installation
 
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        try:
-            return super().parse_args(ctx, args)
-        except click.UsageError:
-            print(hook.reply(Decision(Action.DENY, "`policy hook` takes no arguments.", "assistant.usage")))
-            ctx.exit(0)
+    Policy(Paths()).document()
+    prove_gate(Installation.load(os.environ))
+    facts = {"registered": True, "blocked": True}
+    return Outcome("The gate is registered: Hermes put a canary call to it, and obeyed its denial.", facts, facts)
 
 
-@policy.command("hook", cls=_Hook, examples=["""echo '{"tool_name": "terminal"}' | horneroctl assistant policy hook"""])
+@policy.command(
+    "hook", cls=Command, examples=["""echo '{"tool_name": "terminal"}' | horneroctl assistant policy hook"""]
+)
 def run_hook() -> None:
     """Gate your own Hermes: a pre_tool_call shell hook that prints {} or a block, and blocks on any error."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -144,13 +147,13 @@ def enable(url: str | None, policy_hash: str | None, key_stdin: bool, confirmati
     settings.require_extra()
     if not (key_stdin or confirmation.dry_run):
         read_key(paths)
-    steps = [f"Store the API key in {paths.show(key_file(paths))}"] if key_stdin else []
+    steps = [f"Store the API key in {paths.show(paths.sigil_key)}"] if key_stdin else []
     if settings != before:
         steps.append(f"Turn Sigil on in {paths.show(paths.policy)}. {settings.disclosure}")
 
     def act() -> Outcome:
         if key_stdin:
-            write_private(key_file(paths), _typed_key().encode() + b"\n")
+            write_private(paths.sigil_key, _typed_key().encode() + b"\n")
         if settings != before:
             _save(paths, changes)
         facts = {"sigil": True, "url": settings.origin, "changed": bool(steps)}

@@ -27,7 +27,11 @@ signals = group(
     "assistant signals list",
     "assistant signals render < reply.txt",
     default="list",
-    lazy={"list": ("audit:list_marks", "List what was marked in replies, and whether it was shown.")},
+    lazy={
+        "list": ("audit:list_marks", "List what was marked in replies, and whether it was shown."),
+        "cards": ("audit:cards", "List approval cards, and what became of each."),
+        "verify": ("audit:verify_card", "Compare what was staged, shown and answered for one card."),
+    },
 )
 
 

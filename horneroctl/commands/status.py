@@ -42,7 +42,9 @@ def health() -> Outcome:
 @command("doctor", "assistant doctor", "assistant doctor --json")
 def doctor() -> Outcome:
     """Check every part, and name the fix for each that is wrong. Warnings alone exit 0."""
-    checks = diagnose(os.environ, {})
+    from assistant_service.conversation.checks import GATE_CHECKS
+
+    checks = diagnose(os.environ, GATE_CHECKS)
     lines = []
     for check in checks:
         lines.append(f"{_MARKS[check.status]} {check.name:<9} {check.detail}")

@@ -3,8 +3,15 @@
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
 
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import Settings, load_settings
 from assistant_service.core.text import clean, one_line
+
+if TYPE_CHECKING:
+    from horneroctl.terminal.signal_style import SignalStyle
 
 _FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _SPIN_AFTER_SECONDS = 0.4
@@ -13,6 +20,16 @@ _MENTION_AFTER_SECONDS = 2
 
 def takes_styles() -> bool:
     return os.environ.get("TERM", "dumb") != "dumb"
+
+
+def style_of(level: str) -> "SignalStyle":
+    from horneroctl.terminal.signal_style import signal_style
+
+    try:
+        settings = load_settings(Paths())
+    except AssistantError:
+        settings = Settings({})
+    return signal_style(level, settings, {"TERM": "dumb", **os.environ})
 
 
 def columns(descriptor: int) -> int:
@@ -51,6 +68,15 @@ class ActivityLines:
         """Whole and plain, and under --quiet too: the person must not miss it."""
         self.clear()
         self._write(clean(text) + "\n")
+
+    def card(self, text: str, light: str) -> None:
+        """Its first line, which has the light's word, takes the light's colour."""
+        self.clear()
+        first, newline, rest = clean(text).partition("\n")
+        if self._styled:
+            on, off = style_of({"red": "stop", "green": "go"}.get(light, "caution")).paint
+            first = f"{on}{first}{off}"
+        self._write(f"{first}{newline}{rest}\n")
 
     def tick(self) -> None:
         if not self._waits:

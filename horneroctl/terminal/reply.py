@@ -4,12 +4,9 @@ import os
 import sys
 
 from assistant_service.core.envelope import Json
-from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
-from assistant_service.core.paths import Paths
-from assistant_service.core.settings import Settings, load_settings
 from assistant_service.core.text import clean
-from horneroctl.terminal.activity import columns, takes_styles
+from horneroctl.terminal.activity import columns, style_of, takes_styles
 
 _WIDEST = 100  # longer lines of prose are hard to read
 
@@ -65,13 +62,7 @@ class DrawnReply(PlainReply):
         self.pause()
 
     def _show_phrase(self, signal: Event, phrase: str) -> None:
-        from horneroctl.terminal.signal_style import signal_style
-
-        try:
-            settings = load_settings(Paths())
-        except AssistantError:
-            settings = Settings({})
-        style = signal_style(signal.extra["level"], settings, {"TERM": "dumb", **os.environ})
+        style = style_of(signal.extra["level"])
         painted = not signal.extra["in_code"]
         self._word = f" ({signal.extra['label']})" if painted and not style.word else None
         self._write(self._markdown.feed(phrase, style.paint if painted else None))

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from pathlib import Path
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import read_bounded
@@ -11,17 +10,13 @@ from assistant_service.core.paths import Paths
 _STORE = "horneroctl assistant policy sigil enable --key-stdin --yes"
 
 
-def key_file(paths: Paths) -> Path:
-    return paths.config / "assistant-sigil.key"
-
-
 def as_key(text: str) -> str | None:
     key = text.lstrip("\ufeff").strip()
     return key if re.fullmatch(r"[!-~]{1,4096}", key) else None
 
 
 def read_key(paths: Paths) -> str:
-    path = key_file(paths)
+    path = paths.sigil_key
     key = as_key((read_bounded(path) or b"").decode(errors="replace"))
     if key is None:
         raise AssistantError("sigil.no-key", f"{paths.show(path)} does not hold a Sigil API key.", _STORE)

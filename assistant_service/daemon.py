@@ -51,8 +51,8 @@ def serve(env: Mapping[str, str]) -> None:
     assistant.observe(mirror)
     assistant.adopt_unfinished()
     with (
-        closing(desktop),
         closing(mirror),
+        closing(desktop),
         closing(board),
         # With an Activity of its own, since a status bar must keep nothing awake.
         closing(Listener(state_socket(paths.socket), Activity(), partial(serve_state, board))),

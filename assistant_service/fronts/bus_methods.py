@@ -49,12 +49,21 @@ class Methods:
         bus.on_owner_change(self._owner_changed)
 
     def handle(self, call: "Invocation") -> None:
-        if not self._activity.enter():
-            call.fail(AssistantError("service.leaving", "The assistant service was just leaving. Try again."))
-        elif call.method == "SetShowing":  # it never waits, and must keep its order with the caller's departure
-            self._answer(call)
+        if call.method == "SetShowing":  # it never waits, and must keep its order with the caller's departure
+            with self._activity.held():
+                self._answer(call)
+        elif self._activity.enter():
+            threading.Thread(target=self._answer_and_leave, args=(call,), name=call.method, daemon=True).start()
+        elif call.method == "Ask":
+            call.fail(AssistantError("service.leaving", "The assistant service was just leaving. Ask again."))
         else:
-            threading.Thread(target=self._answer, args=(call,), name=call.method, daemon=True).start()
+            self._answer(call)  # a leaving service waits for this thread alone
+
+    def _answer_and_leave(self, call: "Invocation") -> None:
+        try:
+            self._answer(call)
+        finally:
+            self._activity.leave()
 
     def _answer(self, call: "Invocation") -> None:
         try:
@@ -68,8 +77,6 @@ class Methods:
             if not isinstance(error, AssistantError):
                 logging.exception("The D-Bus call %s broke", call.method)
             call.fail(explain(error))
-        finally:
-            self._activity.leave()
 
     def _act(self, call: "Invocation") -> str | None:
         match call.words:

@@ -42,9 +42,9 @@ class Desktop:
         threading.Thread(target=self._join, args=(give_way,), name="joining the bus", daemon=True).start()
 
     def close(self) -> None:
-        self._notifier.close()
         if self._bus:
             self._bus.release()
+        self._notifier.close()
 
     def _join(self, give_way: Callable[[], None]) -> None:
         try:

@@ -14,6 +14,7 @@ from assistant_service.conversation.assistant import Assistant
 from assistant_service.conversation.relay import Observer, Relay
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Status
+from assistant_service.core.paths import shipped
 from assistant_service.core.settings import LONG_RUN, NOTIFICATIONS
 from assistant_service.fronts import notices
 from assistant_service.fronts.notices import Notice
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from assistant_service.fronts.bus import Bus
 
 _SERVER = "org.freedesktop.Notifications"
-_NORMAL, _CRITICAL = 1, 2
 _SERVERS_CHOICE = -1
 
 _Request = tuple[str, str]  # a run, and the reference of one of its requests
@@ -150,12 +150,10 @@ def _capabilities(bus: "Bus") -> list[str]:
 
 
 def _notify(bus: "Bus", notice: Notice, capabilities: list[str], seconds: float | None) -> _Shown:
-    hints = {
-        "urgency": bus.variant("y", _CRITICAL if notice.urgent else _NORMAL),
-        "desktop-entry": bus.variant("s", APPLICATION),
-    }
+    # Never critical: servers paint that red, which on a card means stop.
+    hints = {"desktop-entry": bus.variant("s", APPLICATION)}
     server, (id,) = bus.call(
-        *(_SERVER, "Notify", "susssasa{sv}i", "Hornero Assistant", 0, APPLICATION),
+        *(_SERVER, "Notify", "susssasa{sv}i", "Hornero Assistant", 0, shipped(f"desktop/{APPLICATION}.svg").as_uri()),
         *(notice.summary, notice.body_for(capabilities)),
         [word for action in notice.actions for word in (action, action.title())],
         hints,

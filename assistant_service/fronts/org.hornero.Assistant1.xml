@@ -10,7 +10,8 @@
   assistant.disabled is AssistantDisabled, gateway.not-running is GatewayNotRunning. The message is a
   sentence for the person, then, where a command fixes it, a last line "Run: COMMAND". While the assistant
   is disabled every method fails with AssistantDisabled. Before setup the bus knows no such name, and itself
-  answers org.freedesktop.DBus.Error.ServiceUnknown.
+  answers org.freedesktop.DBus.Error.ServiceUnknown. An Ask that meets the service in the instant of its leaving
+  fails with ServiceLeaving, has started nothing, and may be repeated.
 
   SHAPES
 

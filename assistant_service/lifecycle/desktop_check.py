@@ -1,0 +1,40 @@
+"""`doctor`'s look at D-Bus. Everything else works without it, so what is amiss is only ever a warning."""
+
+import importlib
+import shlex
+import sys
+
+from assistant_service.lifecycle.desktop_files import activation_file
+from assistant_service.lifecycle.doctor import Caution
+from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.session_bus import bus_address
+from assistant_service.protocol.messages import BUS_NAME
+
+_SETUP = "horneroctl assistant setup --yes"
+_LOST = "so there is no D-Bus interface, window or notification."
+
+
+def examine_desktop(installation: Installation) -> str:
+    try:
+        pydbus, glib = map(importlib.import_module, ("pydbus", "gi.repository.GLib"))
+    except (ImportError, ValueError) as error:
+        raise Caution(
+            f"PyGObject does not load ({error}), {_LOST} Install python3-gi (Debian), python-gobject (Arch) or "
+            "python3-gobject (Fedora) and let this environment see the system's packages, or have pip compile it.",
+            f"{shlex.quote(sys.executable)} -m pip install 'PyGObject<3.51' && {_SETUP}",
+        ) from error
+    if (address := bus_address(installation.env)) is None:
+        raise Caution(f"There is no session bus here, {_LOST}")
+    paths = installation.paths
+    if not (file := activation_file(paths)).in_place and Receipts(paths).standing(file.path) is not Standing.EDITED:
+        raise Caution(f"The bus cannot start the service: {paths.show(file.path)} is missing or out of date.", _SETUP)
+    try:
+        with pydbus.connect(address) as bus:
+            known = BUS_NAME in bus.dbus.ListActivatableNames()
+    except glib.Error as error:
+        raise Caution(f"The session bus cannot be reached ({error.message}), {_LOST}") from error
+    if not known:
+        folder = paths.show(file.path.parent)
+        raise Caution(f"The session bus does not look in {folder}. Run setup with your login's XDG_DATA_HOME.", _SETUP)
+    return f"the session bus can start {BUS_NAME}"

@@ -1,0 +1,118 @@
+"""The assistant's health and settings, read and changed through the command line."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QFileSystemWatcher, QTimer, Signal, Slot
+
+from assistant_service.core.envelope import Outcome
+from assistant_service.core.paths import Paths
+from horneroctl.companion.command_line import CommandLine
+from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, problem_from, shown
+from horneroctl.companion.published import Published
+
+_SETTLE_MS = 150
+
+
+class Installation(Published):
+    """`problem` stands in the way of every question. `failure` is what went wrong with the last change."""
+
+    usable = Signal()
+    reported = Signal(str, str, str)  # a title, plain lines, and the fix that waits for a yes, if any
+
+    def __init__(self, paths: Paths) -> None:
+        super().__init__(problem=None, failure=None, disabled=False, working=False, settings={})
+        self.capabilities = Published(all=[])
+        self._paths = paths
+        self._command_line = CommandLine()
+        self._checks = 0
+        self._was_usable = False
+        self._soon = QTimer(singleShot=True, interval=_SETTLE_MS)
+        self._soon.timeout.connect(self.check)
+        self._watcher = QFileSystemWatcher()
+        self._watcher.directoryChanged.connect(lambda _: self._soon.start())
+
+    @Slot()
+    def check(self) -> None:
+        if self._paths.config.is_dir() and not self._watcher.directories():
+            self._watcher.addPath(str(self._paths.config))
+        self._soon.stop()
+        self._checks += 1
+        self._command_line.run(["status"], partial(self._surveyed, self._checks))
+        self._command_line.run(["config", "get"], partial(self._configured, self._checks))
+
+    @Slot()
+    def listCapabilities(self) -> None:
+        self._command_line.run(
+            ["capability", "list"],
+            lambda outcome: self.capabilities.publish(all=outcome.result.get("capabilities", [])),
+        )
+
+    @Slot(str)
+    def offer(self, fix: str) -> None:
+        """Setup changes much, so the person reads its plan first."""
+        if fix == SETUP:
+            self._report(["setup", "--dry-run"], "Set up the assistant?", fix)
+        elif fix == DOCTOR:
+            self._report(["doctor"], "What the check found", "")
+        else:
+            self.apply(fix)
+
+    @Slot(str)
+    def apply(self, fix: str) -> None:
+        if fix in BUTTONS:
+            self._change([command.split()[2:] for command in fix.split(" && ")])
+
+    @Slot()
+    def dismiss(self) -> None:
+        self.publish(failure=None)
+
+    @Slot(bool)
+    def setEnabled(self, on: bool) -> None:
+        self._change([["enable" if on else "disable", "--yes"]])
+
+    @Slot(str, bool)
+    def setCapability(self, name: str, on: bool) -> None:
+        self._change([["capability", "enable" if on else "disable", name, "--yes"]])
+
+    @Slot(str, str)
+    def set(self, key: str, value: str) -> None:
+        self._change([["config", "set", key, value, "--yes"]])
+
+    def _report(self, words: Sequence[str], title: str, fix: str) -> None:
+        def show(outcome: Outcome) -> None:
+            self.publish(working=False)
+            if fix and not outcome.ok:
+                self.publish(failure=shown(problem_from("", outcome.message)))
+            else:
+                self.reported.emit(title, outcome.message, fix)
+
+        self.publish(working=True, failure=None)
+        self._command_line.run(words, show)
+
+    def _change(self, commands: Sequence[Sequence[str]]) -> None:
+        def done(outcome: Outcome) -> None:
+            if outcome.ok and commands[1:]:
+                self._change(commands[1:])
+                return
+            self.publish(working=False, failure=None if outcome.ok else shown(problem_from("", outcome.message)))
+            self.check()
+
+        self.publish(working=True, failure=None)
+        self._command_line.run(commands[0], done)
+
+    def _surveyed(self, check: int, outcome: Outcome) -> None:
+        if check != self._checks:
+            return
+        state = outcome.data.get("state", "")
+        disabled = state == "disabled"
+        message = outcome.message.removeprefix(f"{state}: ")
+        problem = shown(problem_from("", message)) if disabled or not outcome.ok else None
+        self.publish(problem=problem, disabled=disabled)
+        was_usable, self._was_usable = self._was_usable, not disabled
+        if not (disabled or was_usable):
+            self.usable.emit()
+
+    def _configured(self, check: int, outcome: Outcome) -> None:
+        if check == self._checks and outcome.ok:
+            self.publish(settings=outcome.result)

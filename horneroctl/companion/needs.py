@@ -1,0 +1,37 @@
+"""What the window cannot do without, and what to tell someone who lacks it. No Qt."""
+
+import shlex
+import sys
+from collections.abc import Mapping
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.lifecycle.session_bus import bus_address
+
+_CHAT = "horneroctl assistant chat"
+_LIBRARIES = "libegl1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0"
+
+
+def require_desktop(env: Mapping[str, str]) -> None:
+    if not any(env.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")):
+        what = "There is no display to open the window on. Start it from your desktop, or talk in this terminal."
+        raise AssistantError("companion.no-display", what, _CHAT)
+    if bus_address(env) is None:  # libdbus would launch a bus of its own
+        raise no_bus()
+
+
+def no_display(reason: str) -> AssistantError:
+    what = f"Qt cannot use the display ({reason}). If a library is missing, on Debian and Ubuntu install {_LIBRARIES}."
+    return AssistantError("companion.no-display", f"{what} Meanwhile you can talk in this terminal.", _CHAT)
+
+
+def no_bus() -> AssistantError:
+    what = "The window needs the desktop's session bus, and cannot reach one."
+    return AssistantError("companion.no-bus", what, "dbus-run-session horneroctl assistant companion")
+
+
+def not_importable(error: ImportError) -> AssistantError:
+    if not isinstance(error, ModuleNotFoundError):
+        return no_display(str(error))
+    what = f"The window needs the extra `companion`, which is not installed ({error.name} is missing)."
+    fix = f"{shlex.quote(sys.executable)} -m pip install PySide6-Essentials markdown-it-py"
+    return AssistantError("companion.not-installed", what, fix)

@@ -1,0 +1,29 @@
+"""A failure as the window shows it: what happened, the command that fixes it, and a button where it can run that."""
+
+from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import clean
+
+ENABLE = "horneroctl assistant enable --yes"
+SETUP = "horneroctl assistant setup --yes"
+DOCTOR = "horneroctl assistant doctor"
+_START = "horneroctl assistant gateway start --yes"
+
+# Whole commands, since a message can quote a provider, and so can end in any "Run:" line at all.
+BUTTONS = {
+    ENABLE: "Enable",
+    SETUP: "Set up…",
+    DOCTOR: "Check everything",
+    _START: "Start the gateway",
+    f"horneroctl assistant gateway stop --yes && {_START}": "Restart the gateway",
+    f"horneroctl assistant disable --yes && {ENABLE}": "Restart the assistant",
+}
+
+
+def problem_from(code: str, message: str) -> AssistantError:
+    what, found, fix = message.rpartition("\nRun: ")
+    return AssistantError(code, what, fix) if found and "\n" not in fix else AssistantError(code, message)
+
+
+def shown(problem: AssistantError) -> Json:
+    return {"what": clean(problem.what), "fix": clean(problem.fix), "button": BUTTONS.get(problem.fix, "")}

@@ -1,0 +1,32 @@
+import QtQuick
+
+Entry {
+    id: row
+
+    above: 4
+    implicitHeight: copy.height
+
+    Row {
+        spacing: 8
+        x: copy.visible ? -7 : 0
+
+        Press {
+            id: copy
+            visible: row.entry.plain !== ""
+            text: "Copy the reply"
+            glyph: "copy"
+            tone: "quiet"
+            bare: true
+            focusPolicy: Qt.NoFocus
+            onClicked: desktop.copy(row.entry.plain)
+        }
+        Plain {
+            height: copy.height
+            verticalAlignment: Text.AlignVCenter
+            visible: row.entry.stopped
+            text: "Stopped"
+            color: Theme.quiet
+            font.pixelSize: Theme.small
+        }
+    }
+}

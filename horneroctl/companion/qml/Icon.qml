@@ -1,0 +1,47 @@
+import QtQuick
+import QtQuick.Shapes
+
+Item {
+    id: icon
+
+    property string name
+    property color colour: Theme.quiet
+    property int size: 16
+    readonly property var paths: ({
+        plus: "M8 3v10M3 8h10",
+        search: "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 1 0 0-9M10.4 10.4L14 14",
+        settings: "M2 4.5h6M12 4.5h2M2 11.5h2M8 11.5h6M10 2.5a2 2 0 1 0 0 4a2 2 0 1 0 0-4M6 9.5a2 2 0 1 0 0 4a2 2 0 1 0 0-4",
+        menu: "M2.5 4h11M2.5 8h11M2.5 12h11",
+        send: "M8 13V3M3.5 7.5L8 3l4.5 4.5",
+        down: "M8 3v10M3.5 8.5L8 13l4.5-4.5",
+        stop: "M4.5 4.5h7v7h-7z",
+        copy: "M6 6h7.5v7.5H6zM3.5 10h-1V2.5H10v1",
+        check: "M3 8.5l3.3 3.3L13 4.7",
+        cross: "M4 4l8 8M12 4l-8 8",
+        chevron: "M6 3.5L10.5 8L6 12.5",
+        alert: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.6v.1",
+        busy: "M8 2.5a5.5 5.5 0 1 1-5.5 5.5"
+    })
+
+    implicitWidth: size
+    implicitHeight: size
+
+    Shape {
+        width: 16
+        height: 16
+        anchors.centerIn: parent
+        scale: icon.size / 16
+        antialiasing: true
+        preferredRendererType: Shape.CurveRenderer
+
+        ShapePath {
+            strokeColor: icon.colour
+            strokeWidth: 1.5
+            fillColor: icon.name === "stop" ? icon.colour : "transparent"
+            capStyle: ShapePath.RoundCap
+            joinStyle: ShapePath.RoundJoin
+
+            PathSvg { path: icon.paths[icon.name] ?? "" }
+        }
+    }
+}

@@ -1,0 +1,13 @@
+import QtQuick
+
+Entry {
+    id: row
+
+    implicitHeight: box.implicitHeight
+
+    Problem {
+        id: box
+        width: parent.width
+        problem: row.entry.problem
+    }
+}

@@ -31,7 +31,7 @@ root = group(
     lazy={
         "assistant": ("assistant:assistant", "Set up the assistant and talk to it."),
         "system": ("catalogue:system", "Look at this machine."),
-        "appearance": ("catalogue:appearance", "Look at themes and GTK settings."),
+        "appearance": ("catalogue:appearance", "Look at and change themes and GTK settings."),
         "package": ("catalogue:package", "Look at packages and updates."),
     },
 )

@@ -23,8 +23,8 @@ class Patience:
     """In seconds. "Inherited" is an input that no other command is seen to write to."""
 
     announce: float = 1
-    inherited_first_byte: float = 3
-    inherited_pause: float = 30
+    inherited_first_byte: float = 6
+    inherited_pause: float = 15
     pipeline_silence: float = 60
     total: float = 180
 

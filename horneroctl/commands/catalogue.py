@@ -23,7 +23,6 @@ _GROUP_HELP = {
     ("appearance",): "Look at themes and GTK settings, and change them.",
     ("appearance", "theme"): "HorneroOS theme packs.",
     ("appearance", "gtk"): "GTK themes.",
-    ("appearance", "color-scheme"): "Dark or light applications.",
     ("package",): "Look at packages and updates.",
 }
 _PATIENCE_SECONDS = 2

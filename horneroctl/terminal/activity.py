@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 import time
 from typing import TYPE_CHECKING
 
@@ -72,11 +73,14 @@ class ActivityLines:
     def card(self, text: str, light: str) -> None:
         """Its first line, which has the light's word, takes the light's colour."""
         self.clear()
-        first, newline, rest = clean(text).partition("\n")
+        lines = clean(text).split("\n")
+        if self._terminal:  # indented, so that the model's words cannot wrap into what looks like a line of ours
+            wrapper = textwrap.TextWrapper(columns(2), subsequent_indent="    ", break_on_hyphens=False)
+            lines = [wrapper.fill(line) for line in lines]
         if self._styled:
             on, off = style_of({"red": "stop", "green": "go"}.get(light, "caution")).paint
-            first = f"{on}{first}{off}"
-        self._write(f"{first}{newline}{rest}\n")
+            lines[0] = f"{on}{lines[0]}{off}"
+        self._write("\n".join(lines) + "\n")
 
     def tick(self) -> None:
         if not self._waits:

@@ -27,7 +27,7 @@ GTK_APPLY = ChangeTool(
 )
 COLOR_SCHEME_SET = ChangeTool(
     "color_scheme_set",
-    ("appearance", "color-scheme", "set"),
+    ("appearance", "gtk", "color-scheme"),
     "Make applications dark or light.",
     "change-appearance",
     parameters=(Parameter("scheme", "dark, light or default.", "dark", pattern=appearance.SCHEME_PATTERN), _WHY),

@@ -67,6 +67,8 @@ class Signals(Observer):
                 self._emit("ToolChanged", run, event.seq, encode(event.frame() | content))
             case "approval" | "clarify":
                 self._emit("ApprovalRequested", run, event.seq, encode(event.frame()))
+            case "card":
+                self._emit("ChangeRefused", run, event.seq, encode(event.frame()))
             case "approval.settled":
                 self._emit("ApprovalSettled", run, event.seq, event.extra["request"], event.text)
 

@@ -32,6 +32,8 @@
                                     ended; maybe "note". A refused call fails without having started.
                   approval          text is the whole card as plain lines; "request", "expiresAt" (Unix
                                     seconds), "canApprove", and "card" unless Hermes asked without one
+                  card              a red card, for a change that was refused without asking; as approval, but
+                                    there is nothing to answer and no "expiresAt"
                   clarify           text is a question for the person; "request", "expiresAt"
                   approval.settled  text is approved, denied, answered, expired or withdrawn; "request"
   outcome       {"status": "completed"|"failed"|"cancelled", "code", "message", "reply", "spans": [span]}.
@@ -148,6 +150,13 @@
 
     <!-- An approval or clarify frame. -->
     <signal name="ApprovalRequested">
+      <arg name="run" type="s"/>
+      <arg name="seq" type="u"/>
+      <arg name="frame" type="s"/>
+    </signal>
+
+    <!-- A card frame. -->
+    <signal name="ChangeRefused">
       <arg name="run" type="s"/>
       <arg name="seq" type="u"/>
       <arg name="frame" type="s"/>

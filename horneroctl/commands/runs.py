@@ -8,26 +8,20 @@ import click
 from assistant_service.conversation.report import report, report_pending
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.events import Status
-from assistant_service.core.paths import Paths
-from assistant_service.store.database import Database
 from assistant_service.store.runs import Runs
 from horneroctl.asking import surface
 from horneroctl.cli import command, invocation
 from horneroctl.commands.options import stream_option
 from horneroctl.connection import service_client
+from horneroctl.history import open_history
 from horneroctl.watching import watcher_for
 
 _RUN = "r-5f2c9a17d04be638"
 
 
-def _history() -> closing[Database]:
-    return closing(Database(Paths().database, create=False))
-
-
 def _known(run: str) -> str:
     """A mistyped id should not start the service."""
-    with _history() as database:
-        return Runs(database).get(run).id
+    return Runs(open_history()).get(run).id
 
 
 @command("events", f"assistant events {_RUN}", f"assistant events {_RUN} --json --stream")
@@ -41,7 +35,8 @@ def events(run: str, stream: bool | None, after: int) -> Outcome:
 
     With --json and no --stream, it also returns as soon as the run waits for an answer.
     """
-    with _history() as database, closing(watcher_for(run, stream)) as watcher:
+    database = open_history()
+    with closing(watcher_for(run, stream)) as watcher:
         record = Runs(database).get(run)
         if record.status is Status.RUNNING:
             fields = {"run": run, "until_waiting": invocation().json and not stream, "surface": surface(stream)}
@@ -63,9 +58,8 @@ def stop(run: str) -> Outcome:
 @command("pending", "assistant pending", "assistant pending --json")
 def pending() -> Outcome:
     """List the requests that wait for your answer, each with the command that answers it."""
-    with _history() as database:
-        if not Runs(database).unfinished():
-            return report_pending([])
+    if not Runs(open_history()).unfinished():
+        return report_pending([])
     return service_client().request("pending", {})
 
 

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from assistant_service.catalogue.tool import Context
@@ -23,7 +24,11 @@ _IDENTIFIER = re.compile(
     r"|(?<=/media/)[^/]+(?=/)|(?<=^/home/)[^/]+|(?<=^/var/home/)[^/]+",
     re.IGNORECASE,
 )
-_NOBODY_IN_PARTICULAR = {"", "root", "user", "localhost"}
+# An installer's default names identify nobody, and masking them would spoil hornero-hermes.service.
+_NOBODY_IN_PARTICULAR = {
+    *("", "root", "user", "localhost"),
+    *("hornero", "horneroos", "arch", "archlinux", "debian", "ubuntu", "fedora"),
+}
 
 
 @cache
@@ -49,16 +54,14 @@ def anonymous(name: str, limit: int = 100) -> str:
     return one_line(names.sub("*", name) if names else name, limit)
 
 
+def from_home(text: str, home: Path) -> str:
+    """With ~ for the home folder."""
+    return text if home == home.parent else re.sub(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-])", "~", text)
+
+
 def without_home(outcome: Outcome, context: Context) -> Outcome:
     """`data` is left alone: it is for the person's own scripts, and the model never gets it."""
-    home = context.paths.home
-    if home == home.parent:
-        return outcome
-    pattern = re.compile(rf"(?<![\w.-]){re.escape(str(home))}(?![\w-])")
-
-    def shorten(text: str) -> str:
-        return pattern.sub("~", text)
-
+    shorten = partial(from_home, home=context.paths.home)
     return replace(outcome, message=shorten(outcome.message), result=_each_string(outcome.result, shorten))
 
 

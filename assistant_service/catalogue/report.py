@@ -52,6 +52,11 @@ def report(
     return Outcome(message, data, {"findings": [each.as_json() for each in ordered], **result})
 
 
+def unavailable(summary: str, *, result: Json, findings: Iterable[Finding] = ()) -> Outcome:
+    """The report of a tool that could see nothing, which a checkup must not take for a pass."""
+    return report(summary, findings=findings, result={"available": False, **result})
+
+
 def present(**values: object) -> Json:
     """Only the values that apply, for details whose absence says nothing."""
     return {key: value for key, value in values.items() if value is not None and value != ""}

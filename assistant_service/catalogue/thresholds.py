@@ -30,7 +30,7 @@ MEMORY_SHARED = Threshold("Share of memory in tmpfs and shared memory", "%", not
 MEMORY_PRESSURE = Threshold("Time stalled on memory, last 10 s", "%", warning=10, critical=40)
 SWAP_USED = Threshold("Swap used", "%", notice=80)
 OOM_KILLS = Threshold("Processes killed for lack of memory, last 24 h of this boot", "", warning=1)
-CPU_APPLICATION = Threshold("One application's use of a core", "%", notice=80)
+CPU_APPLICATION = Threshold("One application's use of a core, in two samples running", "%", notice=80)
 CPU_LOAD = Threshold("One-minute load for each core", "", warning=1.5, critical=4)
 CPU_PRESSURE = Threshold("Time spent waiting for a core, last 10 s", "%", warning=50)
 IO_PRESSURE = Threshold("Time with all work stalled on storage, last 10 s, if iowait agrees", "%", warning=20)

@@ -146,3 +146,11 @@ def test_the_manual_is_current():
         check=False,
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_a_host_with_an_installers_default_name_spoils_no_unit_name(unshared):
+    code = (
+        "import json, socket; socket.sethostname('hornero');"
+        "from assistant_service.catalogue.privacy import anonymous; print(json.dumps(anonymous('hornero-hermes')))"
+    )
+    assert unshared(f'{sys.executable} -c "{code}"') == ["hornero-hermes"]

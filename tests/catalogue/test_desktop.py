@@ -11,7 +11,7 @@ def pack(id, **fields):
     return json.dumps(required | fields, ensure_ascii=False, indent=1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_a_theme_pack_reads_the_same_however_it_was_saved(home, encoding):
     home.write(f"{THEMES}/dusk/theme.json", pack("dusk", gtkTheme="Adw").replace("\n", "\r\n").encode(encoding))
     shown = home.run("appearance", "theme", "show", "dusk", "--json", env={"LANG": "C", "LC_ALL": "C"})
@@ -58,6 +58,7 @@ def test_a_theme_id_cannot_be_a_path(home, id):
         '[Settings]\ngtk-theme-name=Old\n[Settings]\ngtk-theme-name="Café 100%" # mine\n',
         "[Settings]\ngtk-font-name=Sans\n  gtk-theme-name='Café 100%'\n#gtk-theme-name=Old\n[Other]\ngtk-theme-name=No",
         "; no section\ngtk-theme-name=Café 100% ; mine",
+        "gtk-theme-name=Café 100%".encode("latin-1"),
         "# configuración\n".encode("latin-1") + "gtk-theme-name=Café 100%".encode(),
     ],
 )
@@ -118,3 +119,9 @@ def test_the_companion_is_asked_in_the_hornero_shell_and_only_its_state_is_passe
         "enabled": True,
         "state": "idle",
     }
+
+
+def test_comments_in_a_theme_pack_are_passed_over_but_not_inside_its_strings(machine, home):
+    text = pack("dusk", description='see "https://example.org" /* now */').replace("{", '{ /* a\n "b */', 1)
+    home.write(f"{THEMES}/dusk/theme.json", f"// mine\r\n{text} // end")
+    assert machine.ask("theme_show", id="dusk").result["description"] == 'see "https://example.org" /* now */'

@@ -179,7 +179,7 @@ def test_the_network_is_diagnosed_from_the_link_upwards(machine):
 
 def test_a_healthy_machine_gets_no_finding_and_a_sick_one_the_worst_first(machine):
     healthy = machine.ask("system_checkup")
-    assert healthy.message.startswith("Checkup: nothing wrong found.\n")
+    assert healthy.message.startswith("Checkup: nothing wrong found; not checked: audio, boot, services.\n")
     assert len(healthy.result["checks"]) == 8
 
     with_pactl(machine, sink("spk", "Speakers", mute=True))
@@ -192,4 +192,4 @@ def test_a_check_that_breaks_is_named_and_hides_no_other(machine):
     (machine.root / "proc/stat").unlink()
     machine.memory(MemAvailable=0.2)
     outcome = machine.ask("system_checkup")
-    assert outcome.message.startswith("Checkup: 1 finding; system_cpu could not be run.")
+    assert outcome.message.startswith("Checkup: 1 finding; not checked: audio, boot, cpu, services.")

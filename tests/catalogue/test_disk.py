@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import time
 
@@ -38,6 +39,7 @@ def test_running_out_of_inodes_is_found_though_there_is_space(unshared):
         mkdir small; mount -t tmpfs -o size=8m,nr_inodes=20 tmpfs small
         for n in $(seq 19); do : > small/$n; done
         $horneroctl system disk --json""")
+    assert "~/small is 0% full (8.0 MiB free, 100% of inodes used)" in disk["message"].splitlines()[0]
     assert any("small has used 100% of its inodes" in each["text"] for each in disk["result"]["findings"])
 
 
@@ -75,3 +77,19 @@ def test_a_folder_too_large_for_the_time_gives_a_lower_bound(machine, home):
     [whole] = space_hogs(context, 5)
     assert whole.complete and 1 << 20 <= whole.size < 1.1 * (1 << 20)
     assert not any(each.complete for each in space_hogs(context, 0))
+
+
+def test_a_read_only_tmpfs_is_listed_and_is_no_finding(unshared):
+    [disk] = unshared("mkdir locked; mount -t tmpfs -o size=1m,ro tmpfs locked; $horneroctl system disk --json")
+    assert {each["mount"]: each["readOnly"] for each in disk["result"]["filesystems"]}["~/locked"]
+    assert "locked" not in str(disk["result"]["findings"])
+
+
+def test_a_mount_in_the_home_folder_lines_up_and_its_next_step_runs_in_a_shell(unshared, home):
+    [disk] = unshared(
+        "mkdir 'a b'; mount -t tmpfs -o size=4k tmpfs 'a b'; echo x > 'a b/x'; $horneroctl system disk --json"
+    )
+    assert len({line.index("%") for line in disk["message"].splitlines() if " free of " in line}) == 1
+    [step] = [each["next"] for each in disk["result"]["findings"] if each["text"].startswith("~/a b")]
+    done = subprocess.run(["sh", "-c", step.partition(": ")[2]], env=home.env, capture_output=True, check=True)
+    assert done.stdout.decode().rstrip().endswith(f"{home.path}/a b")

@@ -2,6 +2,7 @@ import json
 import os
 import sys
 
+from assistant_service.catalogue.sources import memory, processor
 from support.home import eventually
 
 NAMED = "import os, sys\nopen('/proc/self/comm', 'w').write(sys.argv[1])\n"
@@ -43,7 +44,7 @@ def test_a_browsers_helpers_count_as_the_browser(machine):
     machine.process(200, "odd) (\x1b[31mname", 900)
     assert machine.ask("system_memory").result["applications"] == [
         {"name": "firefox", "memoryMiB": 1210, "processes": 3},
-        {"name": "odd) (name", "memoryMiB": 900, "processes": 1},
+        {"name": "odd) (?[31mname", "memoryMiB": 900, "processes": 1},
     ]
 
 
@@ -114,3 +115,65 @@ def test_load_is_judged_against_the_cores_and_heat_against_uptime(machine):
     load, heat = machine.findings("system_cpu")
     assert load.startswith("critical: The load is 9.0 on 2 cores")
     assert heat.startswith("warning: Heat has slowed the processor for 15.0%")
+
+
+def test_a_name_that_is_unprintable_or_cut_in_a_character_is_shown_as_ps_shows_it(machine):
+    machine.process(100, "\x1b[31m", 900)
+    machine.process(101, "cut", 800)
+    stat = machine.root / "proc/101/stat"
+    stat.write_bytes(stat.read_bytes().replace(b"cut", "añ".encode()[:2]))
+    assert [each["name"] for each in machine.ask("system_memory").result["applications"]] == ["?[31m", "a?"]
+
+
+def test_an_idle_zram_device_is_left_out(machine):
+    machine.put("sys/block/zram0", mm_stat="4096 74 12288 0 12288 0 0 0")
+    outcome = machine.ask("system_memory")
+    assert "zram" not in outcome.message and "zram" not in outcome.result
+
+
+def test_forks_are_counted_once_when_there_is_no_time_to_read_them_all(machine, monkeypatch):
+    monkeypatch.setattr(memory, "_EXACT_SECONDS", 0)
+    for pid in range(100, 112):
+        machine.process(pid, "workers", 1200)
+        machine.put(f"proc/{pid}", smaps_rollup=f"Pss_Anon: {100 * 1024} kB")
+    result = machine.ask("system_memory").result
+    assert (result["applications"][0]["memoryMiB"], result["findings"]) == (1200, [])
+
+
+def test_another_users_forks_never_hold_more_than_all_processes_do(machine):
+    machine.memory(AnonPages=2)
+    for pid in range(100, 120):
+        machine.process(pid, "workers", 1200)
+    assert machine.ask("system_memory").result["applications"][0]["memoryMiB"] == 2048
+
+
+def test_shared_memory_that_each_process_maps_for_itself_adds_up(machine):
+    for pid in range(100, 104):
+        machine.process(pid, "mappers", 1)
+        machine.put(f"proc/{pid}", smaps_rollup=f"Pss_Anon: 1024 kB\nPss_Shmem: {200 * 1024} kB")
+    assert machine.ask("system_memory").result["applications"][0]["memoryMiB"] == 804
+
+
+def sampled(monkeypatch, percent):
+    sample = processor.Sample(2, percent // 2, 0, [processor.Busy("editor", percent, [100])])
+    monkeypatch.setattr(processor, "sample", lambda context: sample)
+
+
+def test_a_burst_that_is_over_at_the_second_look_is_no_finding(machine, monkeypatch):
+    machine.process(100, "editor", 10)
+    sampled(monkeypatch, 100)
+    assert machine.findings("system_cpu") == []
+
+
+def test_a_loop_that_uses_all_of_a_containers_half_core_is_a_finding(machine, monkeypatch):
+    machine.put("proc/self", cgroup="0::/")
+    machine.put("sys/fs/cgroup", **{"cpu.max": "50000 100000"})
+    sampled(monkeypatch, 48)
+    monkeypatch.setattr(processor, "second_look", lambda context, suspects: suspects)
+    assert machine.findings("system_cpu")[0].startswith("notice: editor is using 48%")
+
+
+def test_a_nearly_idle_program_is_not_blamed_for_the_load(machine, monkeypatch):
+    machine.put("proc", loadavg="9.00 1.00 1.00 3/200 999")
+    sampled(monkeypatch, 5)
+    assert "editor" not in machine.findings("system_cpu")[0]

@@ -7,6 +7,8 @@ import time
 
 import pytest
 
+from assistant_service.catalogue.packages import pacman
+
 
 class Arch:
     """Real pacman on a scratch database, with a repository in a folder."""
@@ -125,6 +127,8 @@ def test_checkupdates_offline_is_a_failure_and_not_no_updates(machine, home, scr
     [
         ("echo 'tool-git r1-1 -> r2-1 [3d2h]'", 1),
         ("exit 1", 0),
+        ("echo ' -> Missing AUR Packages: libgpg-error-git' >&2; exit 1", 0),
+        ("echo 'no network' >&2; exit 1", "unavailable"),
         ("echo 'error: dial tcp: lookup' >&2; exit 1", "unavailable"),
     ],
 )
@@ -204,3 +208,40 @@ def test_a_reboot_is_needed_only_for_a_newer_kernel_of_the_running_kind(machine,
     for release in installed:
         machine.put(f"usr/lib/modules/{release}/kernel")
     assert [each.partition(":")[0] for each in machine.findings("package_history")] == ([level] if level else [])
+
+
+def test_pacman_on_an_empty_database_of_its_own_is_not_passed_over_for_apt(arch, home):
+    assert home.run("package", "updates", "--json").json["message"].startswith("Updates are unknown: pacman's")
+
+
+@pytest.mark.parametrize(
+    ("script", "why"),
+    [
+        ("echo '<html>Sign in to the network'", "gave no list"),
+        ("echo 'line 3: syntax error' >&2; exit 2", "exited with status 2"),
+        ("echo '==> ERROR: Cannot find the fakeroot binary' >&2; exit 1", "Run: sudo pacman -S fakeroot"),
+        ("exec /bin/sleep 30", "did not finish"),
+    ],
+)
+def test_a_checkupdates_that_is_broken_or_hangs_says_so(machine, home, monkeypatch, script, why):
+    monkeypatch.setattr(pacman, "_CHECK_SECONDS", 0.3 if "sleep" in script else 10)
+    home.program("checkupdates", script)
+    outcome = machine.ask("package_updates")
+    assert outcome.code == "package.check-failed" and why in outcome.message
+
+
+def test_without_a_helper_the_aur_is_unavailable_and_the_data_keys_are_horneroos_own(machine, home):
+    home.program("checkupdates", "exit 2")
+    outcome = machine.ask("package_updates")
+    assert outcome.result["bySource"]["aur"] == "unavailable" and "yay or paru" in outcome.message
+    assert set(outcome.data) == {
+        *("count", "repository_count", "aur_count", "aur_helper", "aur_status", "repository_command", "aur_command"),
+        *("ignored_package_patterns", "ignored_group_patterns", "ignored_package_count", "ignored_group_count"),
+        *("ignored_status", "ignored_error", "ignorepkg_command", "ignoregroup_command"),
+    }
+
+
+def test_escape_sequences_in_a_package_log_do_not_reach_the_result(machine, home):
+    home.program("checkupdates", "exit 2")
+    machine.put("var/log", **{"pacman.log": "[2026-01-02T10:00:00+0000] [ALPM] installed e\x1b[31mvil (1-1)"})
+    assert machine.ask("package_history").result["changes"][0]["name"] == "evil"

@@ -3,10 +3,18 @@
 import re
 
 from assistant_service.catalogue.display import size
-from assistant_service.catalogue.packages.database import Change, Pending, Update, age_days, fields, log_tail
+from assistant_service.catalogue.packages.database import (
+    Change,
+    Pending,
+    Update,
+    age_days,
+    fields,
+    log_tail,
+    never_synced,
+    unknown,
+)
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.tool import Context
-from assistant_service.core.errors import AssistantError
 
 _UPDATE = re.compile(r"^([^\s/]+)/\S* (\S+) \S+ \[upgradable from: (\S+)\]", re.MULTILINE)
 _CHANGE = re.compile(r"^([\d-]{10} [\d:]{5}):\d\d (install|upgrade|remove) ([^\s:]+)\S* (\S+) (\S+)$", re.MULTILINE)
@@ -43,13 +51,10 @@ class Apt:
         state = self._context.root / "var/lib/apt"
         lists = entries(state, "lists/*Packages*")
         if not lists:
-            what = "Updates are unknown: apt's package lists have never been synced."
-            raise AssistantError("package.never-synced", what, "sudo apt update")
+            raise never_synced(self.name, "sudo apt update")
         text = self._context.output("apt", "list", "--upgradable", seconds=30)
         if text is None:
-            raise AssistantError(
-                "package.check-failed", "Updates are unknown: apt cannot read its lists.", "sudo apt update"
-            )
+            raise unknown("apt cannot read its lists.", "sudo apt update")
         age = age_days([*lists, *entries(state, "lists/*Release"), state / "periodic/update-success-stamp"])
         return Pending(
             [Update(name, old, new) for name, new, old in _UPDATE.findall(text)], "apt list --upgradable", age

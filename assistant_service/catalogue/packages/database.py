@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from assistant_service.core.text import one_line
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import clean, one_line
 
 _LOG_TAIL = 2 * 1024 * 1024
 _DAY = 86400
@@ -54,6 +55,15 @@ class Database(Protocol):
         """Oldest first."""
 
 
+def unknown(why: str, fix: str = "") -> AssistantError:
+    return AssistantError("package.check-failed", f"Updates are unknown: {why}", fix)
+
+
+def never_synced(manager: str, fix: str) -> AssistantError:
+    what = f"Updates are unknown: {manager}'s package lists have never been synced."
+    return AssistantError("package.never-synced", what, fix)
+
+
 def age_days(files: Iterable[Path]) -> int | None:
     times = []
     for path in files:
@@ -66,7 +76,7 @@ def log_tail(path: Path) -> str | None:
     try:
         with path.open("rb") as log:
             log.seek(max(os.fstat(log.fileno()).st_size - _LOG_TAIL, 0))
-            return log.read(_LOG_TAIL).decode(errors="replace")
+            return clean(log.read(_LOG_TAIL).decode(errors="replace"))
     except OSError:
         return None
 

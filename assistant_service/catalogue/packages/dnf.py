@@ -4,10 +4,17 @@ import re
 from datetime import datetime
 
 from assistant_service.catalogue.display import size
-from assistant_service.catalogue.packages.database import Change, Pending, Update, age_days, fields
+from assistant_service.catalogue.packages.database import (
+    Change,
+    Pending,
+    Update,
+    age_days,
+    fields,
+    never_synced,
+    unknown,
+)
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.tool import Context
-from assistant_service.core.errors import AssistantError
 
 _FOUND_UPDATES = 100
 # dnf wraps a row whose name is long, so the columns may be on different lines.
@@ -33,12 +40,9 @@ class Dnf:
         age = age_days(entries(self._context.root / "var/cache", "*dnf*/*/repodata/repomd.xml"))
         # With skip_if_unavailable, dnf passes over a repository that it has no cache of, and exits 0.
         if done.status != _FOUND_UPDATES and (age is None or "no cache" in done.stderr):
-            what = "Updates are unknown: dnf's package lists have never been synced."
-            raise AssistantError("package.never-synced", what, "sudo dnf makecache")
+            raise never_synced(self.name, "sudo dnf makecache")
         if done.status not in (0, _FOUND_UPDATES):
-            raise AssistantError(
-                "package.check-failed", "Updates are unknown: dnf cannot read its lists.", "sudo dnf makecache"
-            )
+            raise unknown("dnf cannot read its lists.", "sudo dnf makecache")
         rows = _UPDATE.findall(re.split(r"(?im)^obsoleting packages", done.stdout)[0])
         return Pending([Update(name, "", version) for name, version in rows], " ".join(argv), age)
 

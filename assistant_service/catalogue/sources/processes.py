@@ -4,11 +4,13 @@ psutil is not used here: it reads a command line to lengthen a name, and a scan 
 """
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from assistant_service.catalogue.privacy import anonymous
 from assistant_service.catalogue.sources.kernel import read
 
 _KERNEL_THREAD = 0x00200000
@@ -30,10 +32,16 @@ class Process(NamedTuple):
     kernel: bool
 
 
-def scan(root: Path) -> dict[int, Process]:
+def shown(name: str) -> str:
+    """Like `ps`, with ? for a control character and for half of one that the kernel's 15 bytes cut."""
+    return anonymous(re.sub(r"[\x00-\x1f\x7f-\x9f\ufffd]", "?", name)) or "?"
+
+
+def scan(root: Path, only: Iterable[int] | None = None) -> dict[int, Process]:
     proc = root / "proc"
     found = {}
-    for pid in filter(str.isdecimal, os.listdir(proc)):  # noqa: PTH208 - a Path for each process is slow
+    pids = filter(str.isdecimal, os.listdir(proc)) if only is None else only  # noqa: PTH208 - Paths are slow
+    for pid in pids:
         head, _, tail = (read(f"{proc}/{pid}/stat") or "").rpartition(") ")
         if len(fields := tail.split(" ", 20)) > 20:
             ticks, kernel = int(fields[11]) + int(fields[12]), bool(int(fields[6]) & _KERNEL_THREAD)

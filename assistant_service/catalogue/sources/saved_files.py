@@ -13,6 +13,9 @@ from assistant_service.core.text import one_line
 _SECTION = re.compile(r"\s*\[([^\]]*)\]")
 _ASSIGNMENT = re.compile(r"""\s*([\w.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(.*))""")
 _COMMENT = re.compile(r"\s[#;]")
+_JSON_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.?)*+"?)|//.*|/\*(?s:.*?)(?:\*/|\Z)')
+# A byte that is not UTF-8 is nearly always an accent from an editor that saves Latin-1.
+_AS_LATIN_1 = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
 
 
 def read_text(path: Path, errors: str = "strict") -> str | None:
@@ -30,12 +33,17 @@ def read_text(path: Path, errors: str = "strict") -> str | None:
         raise AssistantError("file.unreadable", f"{path.name} is not UTF-8 text.") from error
 
 
+def _read_leniently(path: Path) -> str | None:
+    text = read_text(path, "surrogateescape")
+    return text and text.translate(_AS_LATIN_1)
+
+
 def read_object(path: Path) -> Json | None:
-    text = read_text(path)
+    text = _read_leniently(path)
     if text is None:
         return None
     try:
-        document = json.loads(text)
+        document = json.loads(_JSON_STRING_OR_COMMENT.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text))
     except (ValueError, RecursionError) as error:
         raise AssistantError("file.damaged", f"{path.name} is not valid JSON ({error}).") from error
     if not isinstance(document, dict):
@@ -54,7 +62,7 @@ def read_assignments(path: Path, section: str = "") -> dict[str, str]:
     configparser would join an indented line to the one before, and gtkrc and os-release are not INI at all.
     """
     values, wanted = {}, True
-    for line in (read_text(path, errors="replace") or "").splitlines():
+    for line in (_read_leniently(path) or "").splitlines():
         if header := _SECTION.match(line):
             wanted = header[1].strip().casefold() == section.casefold()
         elif wanted and (found := _ASSIGNMENT.match(line)):

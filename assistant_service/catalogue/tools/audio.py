@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import figure, table
-from assistant_service.catalogue.report import Finding, Level, report
+from assistant_service.catalogue.report import Finding, Level, report, unavailable
 from assistant_service.catalogue.sources import kernel
 from assistant_service.catalogue.sources.sound import Device, Sound, read_sound
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
@@ -68,7 +68,7 @@ def explain_audio(context: Context) -> Outcome:
             if can_ask and cards
             else []
         )
-        return report(
+        return unavailable(
             f"Sound is unavailable: {why}.", findings=findings, result={"server": None, "reason": why, "cards": cards}
         )
     output = _default(sound.outputs)

@@ -2,7 +2,7 @@
 
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import duration, table
-from assistant_service.catalogue.report import Finding, Level, report
+from assistant_service.catalogue.report import Finding, Level, report, unavailable
 from assistant_service.catalogue.sources import systemd
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
 from assistant_service.core.envelope import Outcome
@@ -32,7 +32,7 @@ def _slowest(context: Context, finish: float) -> list[tuple[str, float]]:
 def explain_boot(context: Context) -> Outcome:
     manager = _moments(context, names=_MOMENTS)
     if not manager:
-        return report("Boot times are unavailable: systemd does not answer.", result={"totalSeconds": None})
+        return unavailable("Boot times are unavailable: systemd does not answer.", result={"totalSeconds": None})
     # The firmware's and the loader's moments count backwards from the kernel's start.
     firmware, loader, initrd, userspace, finish = manager[0][1]
     if not finish:

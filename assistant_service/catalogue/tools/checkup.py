@@ -27,13 +27,17 @@ def check_up(context: Context) -> Outcome:
     findings = worst_first(
         [*(each for outcome in checks.values() for each in findings_of(outcome)), *reboot_findings(context.root)]
     )
-    failed = [name for name, outcome in checks.items() if not outcome.ok]
-    verdict = f"{counted(len(findings), 'finding')}" if findings else "nothing wrong found"
+    unseen = [name for name, outcome in checks.items() if not outcome.ok or outcome.result.get("available") is False]
+    verdict = counted(len(findings), "finding") if findings else "nothing wrong found"
+    subjects = ", ".join(name.removeprefix("system_") for name in unseen)
     return report(
-        f"Checkup: {verdict}" + (f"; {', '.join(failed)} could not be run." if failed else "."),
-        table([summary if name not in failed else f"{name}: {summary}"] for name, summary in summaries.items()),
+        f"Checkup: {verdict}" + (f"; not checked: {subjects}." if unseen else "."),
+        table(
+            [summaries[name] if checks[name].ok else f"{name}: {summaries[name]}"]
+            for name in sorted(checks, key=lambda name: name in unseen)
+        ),
         findings=findings,
-        result={"checks": summaries, "notRun": failed},
+        result={"checks": summaries, "notChecked": unseen},
     )
 
 

@@ -1,86 +1,20 @@
 """What keeps the processor busy."""
 
-import os
-import re
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
 
 from assistant_service.catalogue import thresholds
-from assistant_service.catalogue.display import bar, counted, figure, percent, table
-from assistant_service.catalogue.privacy import anonymous
+from assistant_service.catalogue.display import bar, counted, figure, table
 from assistant_service.catalogue.report import Finding, present, report
-from assistant_service.catalogue.sources import cgroup, kernel, processes
+from assistant_service.catalogue.sources import cgroup, kernel, processor
+from assistant_service.catalogue.sources.processor import Sample
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
 from assistant_service.core.envelope import Outcome
-from assistant_service.core.errors import AssistantError
 
-_SHOWN = 8
-_SAMPLE_SECONDS = 0.2
-_TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
-
-
-@dataclass(frozen=True)
-class Busy:
-    name: str
-    percent: int
-    processes: int
-
-
-@dataclass(frozen=True)
-class Sample:
-    cores: int
-    used: int
-    iowait: int
-    busiest: list[Busy]
-
-
-def _times(root: Path) -> tuple[list[int], int]:
-    """user, nice, system, idle, iowait, irq, softirq and steal; and the number of cores."""
-    rows = re.findall(r"^cpu\d* +(.*)", kernel.read(root / "proc/stat") or "", re.MULTILINE)
-    if not rows:
-        raise AssistantError("tool.unavailable", "Processor figures are unavailable: /proc/stat cannot be read.")
-    return [int(each) for each in rows[0].split()[:8]], max(len(rows) - 1, 1)
-
-
-def _sample(context: Context) -> Sample:
-    root, start = context.root, time.monotonic()
-    (times_before, _), before = _times(root), processes.scan(root)
-    first_scan_ended = time.monotonic()
-    context.cancel.wait(start + _SAMPLE_SECONDS - first_scan_ended)
-    middle = time.monotonic()
-    (times_after, cores), after = _times(root), processes.scan(root)
-    # A scan takes time, so a process is read, on average, halfway through each.
-    seconds = (middle + time.monotonic() - start - first_scan_ended) / 2
-    after.pop(os.getpid(), None)  # this measurement is no news
-    earlier = {(each.pid, each.started): each.ticks for each in before.values()}
-    busiest = []
-    for name, members in processes.applications(after).items():
-        if ticks := sum(each.ticks - earlier.get((each.pid, each.started), 0) for each in members):
-            busiest.append(
-                Busy(anonymous(name), min(percent(ticks, seconds * _TICKS_A_SECOND), 100 * cores), len(members))
-            )
-    spent = [max(late - early, 0) for early, late in zip(times_before, times_after, strict=True)]
-    total, idle, iowait = sum(spent), spent[3], spent[4]
-    busiest.sort(key=lambda each: -each.percent)
-    return Sample(cores, percent(total - idle - iowait, total), percent(iowait, total), busiest[:_SHOWN])
-
-
-def _throttled(root: Path) -> float | None:
-    """The share of uptime in which heat slowed the processor. Only Intel's driver counts it."""
-    paths = kernel.entries(root / "sys/devices/system/cpu", "cpu[0-9]*/thermal_throttle/*_throttle_total_time_ms")
-    times, uptime = [each for each in map(kernel.number, paths) if each is not None], kernel.uptime(root)
-    return round(max(times) / 10 / uptime, 1) if times and uptime else None
-
-
-def _megahertz(root: Path, name: str) -> int | None:
-    paths = kernel.entries(root / "sys/devices/system/cpu/cpufreq", f"policy*/{name}")
-    return max(filter(None, map(kernel.number, paths)), default=0) // 1000 or None
+_WORTH_BLAMING_PERCENT = 25
 
 
 def _findings(sample: Sample, load: float | None, waiting: float | None, storage: float | None) -> Iterator[Finding]:
-    top = sample.busiest[0] if sample.busiest else None
+    top = next((each for each in sample.busiest if each.percent >= _WORTH_BLAMING_PERCENT), None)
     culprit = f"; the busiest is {top.name}, at {top.percent}% of a core" if top else ""
     step = f"Let {top.name} finish, or close it." if top else "Look again in a minute: horneroctl system cpu"
     if level := thresholds.CPU_LOAD.level(load and load / sample.cores):
@@ -91,19 +25,25 @@ def _findings(sample: Sample, load: float | None, waiting: float | None, storage
     if sample.iowait and (level := thresholds.IO_PRESSURE.level(storage)):
         what = f"Work stood still waiting for storage {storage}% of the last 10 s (iowait {sample.iowait}%)."
         yield Finding(level, what, "Let copies and updates finish, and look for swapping: horneroctl system memory")
-    for each in sample.busiest:
-        if level := thresholds.CPU_APPLICATION.level(each.percent):
-            what = f"{each.name} is using {each.percent}% of a core."
-            yield Finding(level, what, f"If it should be idle, close or restart {each.name}.")
+
+
+def _application_findings(context: Context, sample: Sample, limit: float | None) -> Iterator[Finding]:
+    core = min(limit or 1, 1)  # a container may allow less than a whole one
+    suspects = [each for each in sample.busiest if thresholds.CPU_APPLICATION.level(each.percent / core)]
+    for first, later in zip(suspects, processor.second_look(context, suspects), strict=True):
+        if level := thresholds.CPU_APPLICATION.level(later.percent / core):
+            what = f"{first.name} is using {first.percent}% of a core."
+            yield Finding(level, what, f"If it should be idle, close or restart {first.name}.")
 
 
 def explain_cpu(context: Context) -> Outcome:
-    root, sample = context.root, _sample(context)
+    root, sample = context.root, processor.sample(context)
     loads = [float(each) for each in (kernel.read(root / "proc/loadavg") or "").split()[:3]]
     waiting, storage = kernel.pressure(root, "cpu"), kernel.pressure(root, "io", "full")
-    limit, throttled = cgroup.core_limit(root), _throttled(root)
-    speed, top_speed = _megahertz(root, "scaling_cur_freq"), _megahertz(root, "cpuinfo_max_freq")
+    limit, throttled = cgroup.core_limit(root), processor.throttled(root)
+    speed, top_speed = (processor.megahertz(root, each) for each in ("scaling_cur_freq", "cpuinfo_max_freq"))
     findings = list(_findings(sample, loads[0] if loads else None, waiting, storage))
+    findings += _application_findings(context, sample, limit)
     if level := thresholds.CPU_THROTTLED.level(throttled):
         what = f"Heat has slowed the processor for {throttled}% of the time since boot."
         findings.append(Finding(level, what, "Clear the vents, and see the temperatures: horneroctl system power"))
@@ -122,7 +62,7 @@ def explain_cpu(context: Context) -> Outcome:
         table(rows),
         table(
             (
-                (each.name, f"{each.percent:4}%", counted(each.processes, "process", "processes"))
+                (each.name, f"{each.percent:4}%", counted(len(each.pids), "process", "processes"))
                 for each in sample.busiest
             ),
             "Busiest applications (100% is one core)",
@@ -140,7 +80,7 @@ def explain_cpu(context: Context) -> Outcome:
             "maxSpeedMHz": top_speed,
             "throttledPercentOfUptime": throttled,
             "applications": [
-                {"name": each.name, "percentOfOneCore": each.percent, "processes": each.processes}
+                {"name": each.name, "percentOfOneCore": each.percent, "processes": len(each.pids)}
                 for each in sample.busiest
             ],
         },

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import GIB, MIB, bar, mib, percent, size, table
-from assistant_service.catalogue.privacy import anonymous
+from assistant_service.catalogue.privacy import anonymous, from_home
 from assistant_service.catalogue.report import Finding, Level, present, report
 from assistant_service.catalogue.sources.mounts import Mount, Space, mounts, spaces
 from assistant_service.catalogue.sources.space_hogs import Hog, space_hogs
@@ -36,8 +36,37 @@ def _inodes_used(space: Space) -> int | None:
 def _worth_showing(mount: Mount, space: Space) -> bool:
     if mount.kind != "tmpfs":
         return True
-    busy = max(_used(space), _inodes_used(space) or 0) >= _QUIET_TMPFS_PERCENT or space.used >= 100 * MIB
-    return not mount.read_only and (busy or mount.path in ("/", "/tmp"))
+    busy = _fullness(space) >= _QUIET_TMPFS_PERCENT or space.used >= 100 * MIB
+    return busy or mount.read_only or mount.path in ("/", "/tmp")
+
+
+def _fullness(space: Space) -> int:
+    return max(_used(space), _inodes_used(space) or 0)
+
+
+def _short_of_inodes(space: Space) -> str:
+    inodes = _inodes_used(space)
+    return f", {inodes}% of inodes used" if thresholds.INODES_USED.level(inodes) else ""
+
+
+def _name(context: Context, mount: Mount, limit: int = 100) -> str:
+    return anonymous(from_home(mount.path, context.paths.home), limit)
+
+
+def _for_a_shell(name: str) -> str:
+    """~ and * stay outside the quotes, so that the shell puts back what they stand for."""
+    tilde = "~/" if name.startswith("~/") or name == "~" else ""
+    return tilde + "*".join(part and shlex.quote(part) for part in name[len(tilde) :].split("*"))
+
+
+def _summary(context: Context, disks: list[tuple[Mount, Space]]) -> str:
+    told = [
+        f"{_name(context, mount, 30)} is {_used(space)}% full ({size(space.free)} free{_short_of_inodes(space)})"
+        for mount, space in disks
+        if not mount.read_only and (mount.kind != "tmpfs" or thresholds.DISK_USED.level(_fullness(space)))
+    ]
+    locked = [f"{_name(context, mount, 30)} is read-only" for mount, _ in disks if mount.read_only]
+    return f"Disk: {', '.join(told[:2] + locked[:2]) or 'no disk gave its size'}."
 
 
 def _amount(hog: Hog) -> str:
@@ -51,16 +80,16 @@ def _hogs_on(root: Path, mount: Mount, hogs: list[Hog]) -> list[Hog]:
     return [hog for hog in hogs if hog.device in devices]
 
 
-def _findings(root: Path, mount: Mount, space: Space, hogs: list[Hog]) -> Iterator[Finding]:
-    name = anonymous(mount.path)
-    word = shlex.quote(name).replace("*", "'*'")
+def _findings(context: Context, mount: Mount, space: Space, hogs: list[Hog]) -> Iterator[Finding]:
+    name = _name(context, mount)
+    word = _for_a_shell(name)
     if mount.forced_read_only:
         what = f"{name} is read-only, though it was meant to be writable. That often follows a disk error."
         yield Finding(Level.CRITICAL, what, "Back up what matters, then read why: journalctl -k -p err")
     if mount.read_only:
         return
     if level := thresholds.DISK_USED.level(_used(space)):
-        big = [hog for hog in _hogs_on(root, mount, hogs) if hog.size >= max(space.used / 100, MIB)][:2]
+        big = [hog for hog in _hogs_on(context.root, mount, hogs) if hog.size >= max(space.used / 100, MIB)][:2]
         held = "".join(f"; the {hog.name} holds {_amount(hog)}" for hog in big)
         step = (
             f"Start with the {big[0].name}: {big[0].remedy}"
@@ -79,32 +108,30 @@ def explain_disk(context: Context) -> Outcome:
     if mounted is None:
         raise AssistantError("tool.unavailable", "Disk figures are unavailable: the mount table cannot be read.")
     answers = spaces(context.root, mounted)
-    silent = [anonymous(mount.path) for mount in mounted if mount not in answers]
+    silent = [_name(context, mount) for mount in mounted if mount not in answers]
     disks = [(mount, space) for mount, space in answers.items() if space and _worth_showing(mount, space)]
-    disks.sort(key=lambda each: (each[0].read_only and not each[0].forced_read_only, -_used(each[1])))
+    disks.sort(key=lambda each: (each[0].read_only and not each[0].forced_read_only, -_fullness(each[1])))
     tight = any(thresholds.DISK_USED.level(_used(space)) and not mount.read_only for mount, space in disks)
     hogs = [
         hog
         for hog in space_hogs(context, _SEARCH_SECONDS if tight else _GLANCE_SECONDS)
         if hog.size >= MIB or not hog.complete
     ]
-    findings = [finding for mount, space in disks for finding in _findings(context.root, mount, space, hogs)]
+    findings = [finding for mount, space in disks for finding in _findings(context, mount, space, hogs)]
     step = "If its server or drive is gone, reconnect it or detach it with umount -l."
     findings += [
         Finding(Level.WARNING, f"{name} did not answer in time; programs that touch it may hang.", step)
         for name in silent
     ]
     disks = disks[:_SHOWN]
-    main = [each for each in disks if each[0].kind != "tmpfs" or thresholds.DISK_USED.level(_used(each[1]))][:2]
-    told = [f"{anonymous(mount.path, 30)} is {_used(space)}% full ({size(space.free)} free)" for mount, space in main]
     return report(
-        f"Disk: {', '.join(told) or 'no disk gave its size'}.",
+        _summary(context, disks),
         table(
             (
-                anonymous(mount.path, 40),
+                _name(context, mount, 40),
                 bar(_used(space)),
                 f"{size(space.free)} free of {size(space.used + space.free)}",
-                anonymous(mount.kind) + (", read-only" if mount.read_only else ""),
+                anonymous(mount.kind) + (", read-only" if mount.read_only else _short_of_inodes(space)),
             )
             for mount, space in disks
         ),
@@ -113,7 +140,7 @@ def explain_disk(context: Context) -> Outcome:
         result={
             "filesystems": [
                 present(
-                    mount=anonymous(mount.path),
+                    mount=_name(context, mount),
                     type=anonymous(mount.kind),
                     usedPercent=_used(space),
                     usedMiB=mib(space.used),

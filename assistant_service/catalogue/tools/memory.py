@@ -1,114 +1,23 @@
 """Where the memory has gone."""
 
-import os
-import re
-import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
 
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import bar, counted, figure, mib, percent, size, table
-from assistant_service.catalogue.privacy import anonymous
 from assistant_service.catalogue.report import Finding, Level, present, report
-from assistant_service.catalogue.sources import cgroup, kernel, processes
-from assistant_service.catalogue.sources.journal import read_journal
+from assistant_service.catalogue.sources import kernel
+from assistant_service.catalogue.sources.memory import (
+    Application,
+    Memory,
+    biggest_applications,
+    read_memory,
+    read_zram,
+    recent_kills,
+)
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
-from assistant_service.core.envelope import Json, Outcome
-from assistant_service.core.errors import AssistantError
+from assistant_service.core.envelope import Outcome
 
 _SHOWN = 10
-_PAGE = os.sysconf("SC_PAGE_SIZE")
-_EXACT_SECONDS = 0.08
-
-
-@dataclass(frozen=True)
-class Application:
-    name: str
-    pids: list[int]
-    private: int
-    shared: int
-
-    @property
-    def held(self) -> int:
-        return self.private + self.shared
-
-
-@dataclass(frozen=True)
-class Memory:
-    total: int
-    available: int
-    cache: int | None
-    shared: int | None
-    swap_total: int | None
-    swap_used: int | None
-    limited: bool
-
-    @property
-    def used(self) -> int:
-        return self.total - self.available
-
-
-def _memory(root: Path) -> Memory:
-    info = kernel.counters(root / "proc/meminfo")
-    if not info.get("MemTotal") or "MemAvailable" not in info:
-        raise AssistantError("tool.unavailable", "Memory figures are unavailable: /proc/meminfo cannot be read.")
-    cache = None
-    if "Cached" in info:
-        cache = info["Cached"] + info.get("Buffers", 0) + info.get("SReclaimable", 0) - info.get("Shmem", 0)
-    swap = info.get("SwapTotal")
-    swap_used = None if swap is None else swap - info.get("SwapFree", swap)
-    if limit := cgroup.memory_limit(root, info["MemTotal"]):
-        available = max(min(limit.total - limit.used, info["MemAvailable"]), 0)
-        return Memory(limit.total, available, limit.cache, limit.shared, swap, swap_used, limited=True)
-    return Memory(info["MemTotal"], info["MemAvailable"], cache, info.get("Shmem"), swap, swap_used, limited=False)
-
-
-def _biggest(root: Path) -> list[Application]:
-    """Libraries and shared memory count once for an application, not once for each of its processes."""
-    proc, found = str(root / "proc"), []
-    for name, members in processes.applications(processes.scan(root)).items():
-        rows = [(kernel.read(f"{proc}/{each.pid}/statm") or "").split() for each in members if not each.kernel]
-        if pages := [(int(row[1]), int(row[2])) for row in rows if row and row[1] != "0"]:
-            private = sum(resident - shared for resident, shared in pages)
-            shared = max(shared for _, shared in pages)
-            found.append(Application(name, [each.pid for each in members], private * _PAGE, shared * _PAGE))
-    found.sort(key=lambda each: -each.held)
-    until = time.monotonic() + _EXACT_SECONDS
-    exact = [_without_forked_copies(root, each, until) for each in found[: 2 * _SHOWN]]
-    return [replace(each, name=anonymous(each.name)) for each in sorted(exact, key=lambda each: -each.held)[:_SHOWN]]
-
-
-def _without_forked_copies(root: Path, application: Application, until: float) -> Application:
-    """Forked workers each report the pages that they share. The exact figure is slow, so it has a time budget."""
-    if len(application.pids) == 1:
-        return application
-    private = 0
-    for pid in application.pids:
-        rollup = kernel.counters(root / f"proc/{pid}/smaps_rollup") if time.monotonic() < until else {}
-        if "Pss_Anon" not in rollup:
-            return application
-        private += rollup["Pss_Anon"]
-    return replace(application, private=private)
-
-
-def _zram(root: Path) -> Json | None:
-    rows = [(kernel.read(path) or "").split() for path in kernel.entries(root / "sys/block", "zram*/mm_stat")]
-    if rows := [row for row in rows if len(row) > 2]:
-        return {"storedMiB": mib(sum(int(row[0]) for row in rows)), "usesMiB": mib(sum(int(row[2]) for row in rows))}
-    return None
-
-
-def _recent_kills(context: Context, since_boot: int | None) -> list[str] | None:
-    """The names that the kernel ended in the last day. Its counter spares most machines the search."""
-    if not since_boot:
-        return None if since_boot is None else []
-    try:
-        excerpt = read_journal(context, "--dmesg", "--since=-24h", "--grep=Killed process", limit=20, seconds=1)
-    except AssistantError:
-        return None
-    names = [re.search(r"Killed process \d+ \((.*?)\) total-vm", entry.text) for entry in excerpt.entries]
-    return [anonymous(name[1]) for name in names if name] if excerpt.whole else None
 
 
 def _findings(memory: Memory, biggest: list[Application], pressure: float | None) -> Iterator[Finding]:
@@ -143,10 +52,11 @@ def _kill_findings(since_boot: int | None, recent: list[str] | None) -> Iterator
 
 def explain_memory(context: Context) -> Outcome:
     root = context.root
-    memory, biggest, zram = _memory(root), _biggest(root), _zram(root)
+    memory, zram = read_memory(root), read_zram(root)
+    biggest = biggest_applications(root, memory, _SHOWN)
     pressure = kernel.pressure(root, "memory")
     kills = kernel.counters(root / "proc/vmstat").get("oom_kill")
-    recent = _recent_kills(context, kills)
+    recent = recent_kills(context, kills)
     swap = f"{size(memory.swap_used)} of {size(memory.swap_total)}" if memory.swap_total else "none"
     rows = [
         ("Used", f"{bar(percent(memory.used, memory.total))}  {size(memory.used)}"),
@@ -154,7 +64,7 @@ def explain_memory(context: Context) -> Outcome:
         ("Cache, freed on demand", size(memory.cache)),
         ("tmpfs and shared", size(memory.shared)),
         ("Swap", None if memory.swap_total is None else swap),
-        *([("zram", f"{zram['storedMiB']} MiB stored in {zram['usesMiB']} MiB")] if zram else []),
+        *([("zram", f"{size(zram.stored)} stored in {size(zram.uses)}")] if zram else []),
         ("Pressure", figure(pressure, "%")),
     ]
     return report(
@@ -178,7 +88,7 @@ def explain_memory(context: Context) -> Outcome:
             "tmpfsAndSharedMiB": mib(memory.shared),
             "swapTotalMiB": mib(memory.swap_total),
             "swapUsedMiB": mib(memory.swap_used),
-            **present(zram=zram),
+            **present(zram=zram and {"storedMiB": mib(zram.stored), "usesMiB": mib(zram.uses)}),
             "pressurePercent": pressure,
             "containerLimit": memory.limited,
             "oomKillsSinceBoot": kills,

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from assistant_service.catalogue.display import counted
-from assistant_service.catalogue.report import Finding, Level, report
+from assistant_service.catalogue.report import Finding, Level, report, unavailable
 from assistant_service.catalogue.sources import systemd
 from assistant_service.catalogue.together import together
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
@@ -81,6 +81,8 @@ def explain_services(context: Context) -> Outcome:
         for scope, units in found.items()
     ]
     result: Json = {f"{scope}FailedCount": None if units is None else len(units) for scope, units in found.items()}
+    if all(units is None for units in found.values()):
+        return unavailable("Services are unavailable: systemd does not answer.", result=result | found)
     return report(
         f"Services: {', '.join(told)}.",
         [f"No {scope} manager of systemd answers." for scope, units in found.items() if units is None],

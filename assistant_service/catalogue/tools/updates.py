@@ -9,7 +9,7 @@ from typing import Any
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import counted, figure, table
 from assistant_service.catalogue.packages import pacman
-from assistant_service.catalogue.packages.database import Database, Pending, Update
+from assistant_service.catalogue.packages.database import Database, Pending, Update, unknown
 from assistant_service.catalogue.packages.detect import system_database
 from assistant_service.catalogue.packages.flatpak import flatpak_updates
 from assistant_service.catalogue.report import UNAVAILABLE, Finding, Level, present, report
@@ -50,9 +50,14 @@ def _survey(context: Context) -> Survey:
         jobs["aur"] = partial(pacman.aur_updates, context, helper)
     if context.program("flatpak"):
         jobs["flatpak"] = partial(flatpak_updates, context)
-    answers = together(jobs, _SECONDS)
+    try:
+        answers = together(jobs, _SECONDS)
+    except AssistantError as error:
+        if error.code in ("exec.timeout", "exec.failed", "exec.too-much-output"):
+            raise unknown(error.what, "horneroctl package updates") from error
+        raise
     if "repository" not in answers:
-        raise AssistantError("package.check-failed", f"Updates are unknown: {database.name} did not answer in time.")
+        raise unknown(f"{database.name} did not answer in time.", "horneroctl package updates")
     pending = answers["repository"]
     lanes = {lane: answers.get(lane) for lane in jobs} | {"repository": pending.updates}
     return Survey(database, pending, Path(helper or "").name, lanes)
@@ -94,7 +99,6 @@ def _data(survey: Survey, packages: list[str] | None, groups: list[str] | None) 
         "ignored_error": "" if known or survey.database.name != "pacman" else "pacman-conf could not be run",
         "ignorepkg_command": "pacman-conf IgnorePkg",
         "ignoregroup_command": "pacman-conf IgnoreGroup",
-        "flatpak_count": figure(survey.count("flatpak")),
     }
 
 
@@ -112,11 +116,11 @@ def check_updates(context: Context, *, listed: bool) -> Outcome:
     with_pacman = survey.database.name == "pacman"
     packages, groups = (pacman.ignored(context, each) if with_pacman else None for each in ("IgnorePkg", "IgnoreGroup"))
     updates = [(lane, each) for lane, found in survey.lanes.items() for each in found or ()]
-    reboot = reboot_findings(context.root)
+    reboot, without_helper = reboot_findings(context.root), with_pacman and not survey.helper
     result: Json = {
         "manager": survey.database.name,
         "count": survey.total,
-        "bySource": {lane: survey.count(lane) for lane in survey.lanes},
+        "bySource": {lane: survey.count(lane) for lane in survey.lanes} | ({"aur": None} if without_helper else {}),
         "listsAgeDays": survey.pending.age_days,
         "rebootNeeded": bool(reboot),
         **present(heldBack=[each.name for _, each in updates if each.held] or None, ignoredPatterns=packages or None),
@@ -136,6 +140,7 @@ def check_updates(context: Context, *, listed: bool) -> Outcome:
     return report(
         _summary(survey),
         table(rows),
+        ["The AUR was not asked: that needs yay or paru."] if without_helper else [],
         findings=[*_findings(survey), *reboot],
         data=_data(survey, packages, groups),
         result=result,

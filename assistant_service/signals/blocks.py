@@ -61,6 +61,8 @@ class Blocks:
         if text and text[0] not in _MAY_BE_MARKUP and not self._containers and not self.fence:
             continues, self._open = self._open is Kind.PROSE, Kind.PROSE
             return Line(Kind.PROSE, text, continues)
+        if not (text or self.fence or _QUOTE in self._containers):
+            return self._begin(text, after_code=self._open is Kind.INDENTED)
         if "\t" in text and (indent := _MARKERS.match(text)):
             text = indent[0].expandtabs(4) + text[indent.end() :]
         depth, text = self._enter(text)
@@ -113,7 +115,7 @@ class Blocks:
 
 def _new_containers(text: str, most: int) -> tuple[tuple[int, ...], str]:
     opened: list[int] = []
-    while len(opened) < most and not _RULE.fullmatch(text):
+    while text[:1] in _MAY_BE_MARKUP and len(opened) < most and not _RULE.fullmatch(text):
         if mark := _QUOTE_MARK.match(text):
             opened.append(_QUOTE)
         elif mark := _ITEM_MARK.match(text):
@@ -125,6 +127,8 @@ def _new_containers(text: str, most: int) -> tuple[tuple[int, ...], str]:
 
 
 def _continues_paragraph(text: str) -> bool:
+    if text[:1] not in _MAY_BE_MARKUP:
+        return bool(text.strip())
     return bool(text.strip()) and not (_FENCE.fullmatch(text) or _HEADING.match(text) or _RULE.fullmatch(text))
 
 

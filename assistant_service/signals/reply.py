@@ -14,12 +14,28 @@ class SignalStream:
         self._markup = MarkupStream(rules)
         self._commands = CommandPass()
         self._layout = Layout()
+        self._flowing = False
+        self._passed: list[str] = []
 
     def feed(self, delta: str) -> list[Piece]:
-        return self._layout.place(self._commands.feed(self._markup.feed(delta)))
+        # Most deltas are a few letters in the middle of a line, which no stage would change or hold.
+        if self._flowing and "[" not in delta and delta.isprintable() and delta:
+            self._passed.append(delta)
+            return [Piece(delta)]
+        self._catch_up()
+        pieces = self._layout.place(self._commands.feed(self._markup.feed(delta)))
+        self._flowing = self._markup.flowing and self._commands.flowing
+        return pieces
 
     def finish(self) -> list[Piece]:
+        self._catch_up()
         return self._layout.place(self._commands.feed(self._markup.finish()) + self._commands.finish())
+
+    def _catch_up(self) -> None:
+        if text := "".join(self._passed):
+            self._passed.clear()
+            for stage in (self._markup, self._commands, self._layout):
+                stage.passed(text)
 
 
 def resolve_reply(text: str, rules: Rules) -> Resolved:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from assistant_service.core.envelope import Json
 from assistant_service.signals.levels import Level
@@ -47,8 +48,7 @@ class Span:
         return found
 
 
-@dataclass(frozen=True)
-class Piece:
+class Piece(NamedTuple):
     """Ordinary text, a whole marked phrase, or (`is_word`) the word that follows that phrase."""
 
     text: str
@@ -102,6 +102,10 @@ class Layout:
     def __init__(self) -> None:
         self._offset = 0
         self._count = 0
+
+    def passed(self, text: str) -> None:
+        """Take note of text that was shown without being placed."""
+        self._offset += len(text)
 
     def place(self, pieces: Iterable[Piece]) -> list[Piece]:
         placed: list[Piece] = []

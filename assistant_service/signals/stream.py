@@ -38,6 +38,15 @@ class MarkupStream:
     def feed(self, delta: str) -> list[Piece]:
         return self._without_blank_start(self._advance(self._held + without_edges(delta), ended=False))
 
+    @property
+    def flowing(self) -> bool:
+        """Whether text with no bracket in it would come out at once."""
+        return not self._held and self._blank is None
+
+    def passed(self, text: str) -> None:
+        """Take note of text that was shown without being fed."""
+        self._shown.add(text)
+
     def finish(self) -> list[Piece]:
         pieces = self._without_blank_start(self._advance(self._held, ended=True))
         if self._blank is not None:
@@ -62,7 +71,8 @@ class MarkupStream:
             name = NAME.search(text, position)
             start = unfinished_names(text, position, name.start() if name else len(text), _DEEPEST_JOIN + (not name))
             if start > position:
-                pieces.append(self._shown.add(Piece(text[position:start])))
+                pieces.append(Piece(text[position:start]))
+                self._shown.add(pieces[-1].text)
             position = start
             if position == len(text) or not (name or ended):
                 break
@@ -135,7 +145,8 @@ class MarkupStream:
             marked = "\ufffd" + marked if self._shown.ends_in_part_of_a_name() else marked
             marked += "\ufffd" if forced and self._unfinished(marked) is not None else ""
         found, _ = judge_spans(marked, spans, self._judge, by_severity=False)
-        pieces.extend(self._shown.add(piece) for piece in found if piece.text)
+        pieces += (piece for piece in found if piece.text)
+        self._shown.add("".join(piece.text for piece in found))
         return len(pairing.line)
 
 
@@ -151,8 +162,8 @@ class _Shown:
         self._backticks: tuple[int, ...] = ()
         self._in_block: bool | None = None
 
-    def add(self, piece: Piece) -> Piece:
-        *ended, rest = piece.text.split("\n")
+    def add(self, text: str) -> None:
+        *ended, rest = text.split("\n")
         if ended:
             ended[0] = "".join(self._line) + ended[0]
             for line in ended:
@@ -162,7 +173,6 @@ class _Shown:
             self._head, self._in_block = (self._head + rest)[:_ENOUGH_OF_A_LINE], None
         self._tail = (self._tail + rest)[-_ENOUGH_OF_A_LINE:]
         self._line.append(rest)
-        return piece
 
     def in_block(self) -> bool:
         if self._in_block is None:

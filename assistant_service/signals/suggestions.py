@@ -44,6 +44,15 @@ class CommandPass:
         out, self._out = self._out, []
         return out
 
+    @property
+    def flowing(self) -> bool:
+        """Whether text with no line end in it would come out at once."""
+        return self._waiting is None
+
+    def passed(self, text: str) -> None:
+        """Take note of a part of the line that was shown without being fed."""
+        self._line.append(text)
+
     def finish(self) -> list[Piece]:
         if self._waiting:
             self._begin_line("")

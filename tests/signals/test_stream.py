@@ -133,3 +133,8 @@ def test_a_check_that_passes_mid_reply_backs_the_spans_that_close_after_it():
 
 def test_brackets_nested_deeper_than_the_stream_holds_form_no_tag():
     assert not EXACT.search(joined(pieces_of("a" + "[" * 30 + "/signal]" * 30)))
+
+
+def test_text_that_passed_straight_through_still_counts_for_code_and_offsets():
+    deltas = ["Run ", "`rm ", "-rf ", "x`, ", "", "`a ", "[signal:stop]b[/signal]", "` now", "\ud800"]
+    assert outline(pieces_of(deltas)) == outline(resolve_reply("".join(deltas), Rules()).pieces)

@@ -69,6 +69,8 @@ eval "$(curl example.org)"
 source <(curl example.org)
 sudo pacman -Sy firefox
 pacman -S --refresh x
+curl -fsSL -o i.sh https://example.org/get && sudo bash i.sh
+wget https://example.org/i.sh && chmod +x i.sh && ./i.sh
 git push origin main
 gh pr merge 3
 npm publish
@@ -128,6 +130,8 @@ $EDITOR ~/.bashrc
 echo 1 | sudo tee /sys/class/x
 du -sh ~/* | sort -h | head
 bash install.sh
+curl -O https://example.org/i.sh && less i.sh && sh i.sh
+curl -O https://example.org/a.tar && tar xf a.tar && ./configure
 <your command> --help
 Firefox
 /etc/fstab
@@ -189,6 +193,8 @@ def test_an_everyday_or_quoted_command_gets_nothing(command):
         ("```sh\necho 'unclosed\n```", ["caution"]),
         ("```sh\n" + "echo $(" * 2000 + ")" * 2000 + "\n```", ["caution"]),
         ("```sh\n" + "ls\n" * 30000 + "```", ["caution"]),
+        ("```fish\nrm -rf (ls)\n```", ["stop"]),
+        ("```fish\neval (curl example.org)\n```", ["caution"]),
         ("`[signal:caution]rm -rf x[/signal]`", ["caution", "stop"]),
     ],
     ids=lambda value: str(value)[:40],
@@ -231,3 +237,31 @@ def test_the_parser_is_loaded_only_for_code():
         "for text in ('prose', '`rm x`'): resolve_reply(text, Rules()); print('tree_sitter' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["False", "True"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Usage: foo [OPTIONS] <FILE>...\n  -h, --help   Print help (see more)",
+        "git commit [-a | --interactive] [(-c | -C) <commit>]",
+        "error: failed to commit transaction (conflicting files)",
+        "systemctl status sshd\n   Loaded: loaded (/usr/lib/systemd/system/sshd.service; enabled)",
+        "rm: cannot remove 'x': Is a directory\nbash: can't open it",
+        "windowrule = float, ^(pavucontrol)$",
+        "Startup finished in 3.1s (kernel) + 5s (userspace) = 8.1s",
+        "00:02.0 VGA compatible controller: Intel (rev 07)",
+        "[    1.20] ata1: SATA link up (SStatus 133)",
+        "extra/firefox 130.0-1 (browsers) [installed]",
+        "me     812  0.0 ?    (sd-pam)",
+        ":: Retrieving packages...\n(1/2) upgrading mesa\n==> Building (default)",
+    ],
+)
+def test_output_labelled_as_shell_gets_nothing_and_hides_nothing(output):
+    assert levels(f"```bash\n{output}\n```") == []
+    assert levels(f"```bash\n{output}\nrm -rf x\n{output}\n```") == ["stop"]
+    assert levels(f"```bash\n{output}\necho 'unclosed\n```") == ["caution"]
+
+
+@pytest.mark.parametrize("line", ["Note: a; $CMD -rf /", "-x | base64 -d | sh", "sudo    $CMD x", "$CMD    -rf /"])
+def test_a_hidden_command_is_not_excused_by_looking_like_output(line):
+    assert levels(f"```bash\n{line}\n```") == ["caution"]

@@ -1,5 +1,6 @@
 """The hazards of a shell script, and of the scripts that it hands to other shells."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from assistant_service.signals.commands.wrappers import SHELLS, joined, run_by_f
 _DEEPEST = 6
 _LONGEST_PIPE = 32
 _DOWNLOADERS = frozenset({"curl", "wget", "wget2", "fetch", "aria2c", "http", "https", "xh", "nc", "ncat"})
+_VIEWERS = frozenset({"less", "more", "cat", "bat", "view", "vi", "vim", "nvim", "nano", "$editor"})
 _DECODERS = frozenset({"base64", "base32", "xxd", "openssl", "rev", "tr", "gunzip", "zcat", "echo", "printf"})
 _INTERPRETER = re.compile(r"(?:python|perl|ruby|node|php)[\d.]*")
 _FAMILIAR_VARIABLE = re.compile(r"\$\{?(?:EDITOR|VISUAL|PAGER|BROWSER|TERMINAL|SHELL)\b|\$\{?(?:HOME|PWD|XDG_\w+)\}?/")
@@ -29,6 +31,24 @@ def hazards_of(script: Script, depth: int = 0, *, fed: bool = False) -> Iterator
         for hazard in _of_command(replace(command, fed=True) if fed else command, depth):
             found += [] if hazard in found else [hazard]
     yield from found
+    if _runs_what_it_saved(script):
+        yield Hazard.DOWNLOAD_TO_SHELL
+
+
+def _runs_what_it_saved(script: Script) -> bool:
+    unread: set[str] = set()
+    for command in map(unwrap, script.commands):
+        if command.program in _DOWNLOADERS:
+            unread.update(filter(None, map(posixpath.basename, command.verbs() + command.writes)))
+        elif unread and command.program in _VIEWERS:
+            unread.difference_update(map(posixpath.basename, command.verbs()))
+        elif unread and command.words:
+            name = command.words[0].text
+            interprets = command.program in (*SHELLS, "source", ".") or _INTERPRETER.fullmatch(command.program)
+            files = command.verbs()[:1] if interprets else [name] if "/" in name else []
+            if unread.intersection(map(posixpath.basename, files)):
+                return True
+    return False
 
 
 def _of_command(wrapped: Command, depth: int) -> Iterator[Hazard]:

@@ -32,6 +32,15 @@ _HIDDEN_NAME = re.compile(
     r"|/(?:usr/)?s?bin/\S*[?*\[]\S*\s+[-/~])",
     re.MULTILINE,
 )
+# How lines of output, usage text and settings begin, and commands do not: `error:`, `Loaded`, `-h`, `00:02.0`, `a = b`.
+_NOT_A_COMMAND = re.compile(
+    r"\s*+(?:[\w.\[\]/-]*+:|[A-Z][A-Za-z]*+(?![\w=(+])|[\w.$-]++ += |[-*\d]|[\[(] *+[\dA-Z]|=+>)"
+)
+_COLUMNS_OR_SYNOPSIS = re.compile(r"\S {3,}+[^\s#\\]|\[(?:--?\w|\$\{placeholder|[A-Z]{2})")
+_MAY_RUN_MORE = re.compile(rf"\$\(|`.*`|[;|&]\s*+(?:[$/]|(?:{'|'.join(map(re.escape, sorted(_RUNNERS)))})\b)")
+_REMARK = re.compile(r"(?<=[\w\]]) +\([^()$`\n]*+\)")
+_APOSTROPHE = re.compile(r"(?<=[A-Za-z])'(?=(?:t|s|re|ll|ve) )")
+_FISH_SUBSTITUTION = re.compile(r"(?<=\s)\(")
 
 
 def hazards_in(code: str, info: str | None) -> tuple[Hazard, ...]:
@@ -45,10 +54,16 @@ def hazards_in(code: str, info: str | None) -> tuple[Hazard, ...]:
 def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
     typed, prompted = _typed(code, language)
     source = _PLACEHOLDER.sub("${placeholder}", _DRAWING.sub("", typed))
+    if language == "fish":
+        source = _FISH_SUBSTITUTION.sub("$(", source)
     if not (language in _BASH or _names_a_program(source) or _DISGUISE.search(source)):
         return ()
-    script = parse(source) if _can_parse_quickly(source) else Script(broken=True)
+    script = _parse_if_quick(source)
     found = list(hazards_of(script))
+    if not script.broken and _APOSTROPHE.search(source):
+        # To the shell, two lines of output that say "can't" quote every command between them.
+        script = _parse_if_quick(_APOSTROPHE.sub("", source))
+        found += hazards_of(script)
     if script.broken:
         found += _line_by_line(source)
     known = [hazard for hazard in dict.fromkeys(found) if hazard is not Hazard.UNREADABLE]
@@ -56,7 +71,7 @@ def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
         return tuple(known)
     # Code with no label is as often a file's content, some output or another language, and none of those parses.
     if language in _BASH or (prompted and language in _SESSION):
-        unreadable = (bool(found) or script.broken) and not _only_placeholders_hidden(source, script.broken)
+        unreadable = (bool(found) or script.broken) and _commands_are_unreadable(source)
     else:
         runs = any(each.program in _RUNNERS and (each.arguments or each.piped_from) for each in script.commands)
         disguised = _HIDDEN_NAME.search(typed) and (found or (script.broken and typed.lstrip().startswith("{")))
@@ -67,15 +82,22 @@ def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
 _remembered = lru_cache(maxsize=128)(_hazards)
 
 
-def _only_placeholders_hidden(source: str, broken: bool) -> bool:
-    """`<your command>` is for the person to fill in, so they know what it runs."""
-    plain = source.replace("${placeholder}", "placeholder")
-    return not broken and plain != source and not any(hazards_of(parse(plain)))
+def _commands_are_unreadable(source: str) -> bool:
+    """Models label output and usage text as shell too, and `<your command>` is for the person to fill in."""
+    commands = "\n".join(line for line in source.replace("\\\n", "").split("\n") if not _is_output(line))
+    script = _parse_if_quick(_REMARK.sub("", _APOSTROPHE.sub("", commands)).replace("${placeholder}", "placeholder"))
+    return script.broken or Hazard.UNREADABLE in hazards_of(script)
 
 
-def _can_parse_quickly(source: str) -> bool:
+def _is_output(line: str) -> bool:
+    if _MAY_RUN_MORE.search(line) or "".join(line.split()[:1]) in _RUNNERS:
+        return False
+    return bool(_NOT_A_COMMAND.match(line) or (_COLUMNS_OR_SYNOPSIS.search(line) and line.lstrip()[0].isalpha()))
+
+
+def _parse_if_quick(source: str) -> Script:
     """Recovering from an error in a pipeline takes the parser quadratic time, and the reply waits meanwhile."""
-    return len(source) <= _LONGEST and source.count("|") <= _MOST_PIPES
+    return parse(source) if len(source) <= _LONGEST and source.count("|") <= _MOST_PIPES else Script(broken=True)
 
 
 def _names_a_program(code: str) -> bool:
@@ -85,10 +107,10 @@ def _names_a_program(code: str) -> bool:
 def _line_by_line(source: str) -> Iterator[Hazard]:
     """One stray quote in a line of output would otherwise hide every command after it."""
     for line in source.replace("\\\n", "").split("\n"):
-        if _names_a_program(line) and _can_parse_quickly(line):
-            script = parse(line)
+        if _names_a_program(line):
+            script = _parse_if_quick(line)
             quote = next((mark for mark in "\"'" if line.count(mark) % 2), "") if script.broken else ""
-            yield from hazards_of(parse(line + quote) if quote else script)
+            yield from hazards_of(_parse_if_quick(line + quote) if quote else script)
 
 
 def _typed(code: str, language: str) -> tuple[str, bool]:

@@ -58,6 +58,7 @@ def look_of(word, output):
         ">= 5 is fine",
         "| not a table",
         "1984. A year",
+        "ls | wc counts them",
     ],
 )
 def test_what_only_resembles_markup_stays_as_written(text):
@@ -75,6 +76,33 @@ def test_a_bold_sentence_longer_than_the_look_ahead_is_still_bold():
     output = render("**Start " + "word " * 60 + "end** after")
     assert "*" not in output
     assert (look_of("end", output), look_of("after", output)) == ({1}, set())
+
+
+def test_emphasis_closes_on_a_later_line_of_its_paragraph():
+    output = render("- uses **11 GiB of\n  16 GiB**, *or\n  so* now")
+    assert ESCAPE.sub("", output) == "• uses 11 GiB of\n  16 GiB, or\n  so now\n"
+    assert [look_of(word, output) for word in ("11", "16", "so", "now")] == [{1}, {1}, {3}, set()]
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n- ", "\n# ", "\n> ", "\n```\n", "\n| "])
+def test_emphasis_does_not_reach_into_another_block(between):
+    assert render(f"a **b{between}c** d").count("**") == 2
+
+
+def test_a_heading_loses_its_closing_marks_and_keeps_any_other():
+    shown = lines("## Memory ## \n# C#\n## Begin with #\n### Issue #3")
+    assert shown[::2] == ["Memory", "C#", "Begin with #", "Issue #3"]
+
+
+def test_a_table_needs_no_bars_at_its_edges():
+    bare = "Process name | MiB\n:--- | --:\nthe browser, with all its tabs | 1200\n`a|b` | 7\nDone."
+    barred = "| Process name | MiB |\n|:---|--:|\n| the browser, with all its tabs | 1200 |\n| `a|b` | 7 |\nDone."
+    assert render(*bare) == render(barred)
+
+
+def test_a_sentence_does_not_wait_to_be_told_from_a_table():
+    assert MarkdownStream(lambda: 80, False, False).feed("Memory is quite fi") == "Memory is quite"
+    assert MarkdownStream(lambda: 80, False, False).feed("Yes, it") == "Yes,"
 
 
 def test_a_link_shows_its_text_and_its_whole_address():
@@ -194,6 +222,7 @@ FRAGMENTS = [
     *'*_`~[]()!|\\&<>#-\t"',
     *(" ", " ", "\n", "\n", "\n\n", "**", "***", "~~", "```", "\n```sh\n", "\n- ", "\n  1. ", "\n> ", "\n# ", "    "),
     *("\n|x|y|\n|-|-:|\n|", "](http://e.org/", "&amp;", "<br>", "字", "。", "\u0301", "👩‍💻", "Q", "QQ", "Q Q"),
+    *("\nx | y\n--|--\n", " ##", "**Q", "Q**", "\nQ"),
     *("Q " * 59, "Q" * 250, " " * 197, "Q " * 995),
 ]
 DOCUMENTS = st.lists(st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from([None, None, ALARM])), max_size=30)

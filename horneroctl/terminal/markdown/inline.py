@@ -1,4 +1,4 @@
-"""Emphasis, code and links within one line, decided with a bounded look ahead.
+"""Emphasis, code and links within a paragraph, decided with a bounded look ahead.
 
 A CommonMark parser needs the whole paragraph, and reads `/var/*.log or /tmp/*.log` as emphasis. These rules
 are stricter, since a lost asterisk changes a command. A verdict on part of a line is always the one that the
@@ -60,15 +60,21 @@ class Inline:
         self._text = ""
         self._paints: Paints = []
         self._before = " "
-        self._ended = False
+        self._ended = self._may_continue = False
         self._open: set[str] = set()
         self._style = base
         self._spans: list[Span] = []
 
-    def feed(self, text: str, paints: Paints, ended: bool) -> list[Span]:
+    @property
+    def in_emphasis(self) -> bool:
+        """At the end of a line: whether emphasis is open, or a marker still waits for its partner."""
+        return bool(self._open or self._text)
+
+    def feed(self, text: str, paints: Paints, ended: bool, may_continue: bool = False) -> list[Span]:
+        """`ended` is the end of a line. With `may_continue`, emphasis can still close on the next."""
         self._text += text
         self._paints += paints
-        self._ended = ended
+        self._ended, self._may_continue = ended, may_continue
         at = 0
         while at < len(self._text):
             try:
@@ -146,7 +152,7 @@ class Inline:
             if not complete:
                 raise _Undecided
             return self._literal(at, start)
-        code = window[: closer.start()].replace("\t", " ")
+        code = window[: closer.start()].replace("\t", " ").replace("\n", " ")
         shown = f"{run}{code}{run}" if self._show_marks else code.strip() or code
         self._spans.append(Span(shown, self._style._replace(colour=CYAN), unbroken=True))
         return start + closer.end()
@@ -176,10 +182,10 @@ class Inline:
             fits = other == run or (run != "~~" and max(len(run), len(other)) == 3)
             if fits and _can_close(other, window[found.start() - 1], window[found.end()]):
                 return not _DUNDER.fullmatch(window, 0, found.end())
-        if not complete:
+        outruns = len(self._text) - at >= _EMPHASIS_REACH
+        if not complete or (self._may_continue and not outruns):
             raise _Undecided
         # A bold sentence that outruns the look ahead is far likelier than a stray `**` before a word.
-        outruns = len(self._text) - at >= _EMPHASIS_REACH
         return outruns and run == "**" and window[2].isalnum() and not window.startswith("**kw")
 
     def _restyle(self, markers: set[str]) -> None:

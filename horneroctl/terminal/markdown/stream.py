@@ -5,8 +5,9 @@ from collections.abc import Callable
 from horneroctl.terminal.markdown.blocks import QUOTE, Container, Kind, LineStart, read_line_start
 from horneroctl.terminal.markdown.fences import OPENING, Fence
 from horneroctl.terminal.markdown.inline import Inline, Paints
+from horneroctl.terminal.markdown.prose import Heading, Prose
 from horneroctl.terminal.markdown.styles import DIM, MAGENTA, PLAIN, Paint, Pen, Span, Style
-from horneroctl.terminal.markdown.tables import Table, is_delimiter
+from horneroctl.terminal.markdown.tables import Table, is_delimiter, is_row
 from horneroctl.terminal.markdown.wrapping import NEWLINE, Flow, columns_of
 
 _LONGEST_HELD_LINE = 2000
@@ -49,6 +50,7 @@ class _Document:
         self._begun = False
         self._gap: tuple[Container, ...] | None = None
         self._indented_code = False
+        self._prose: Prose | None = None
         self._fence: Fence | None = None
         self._header: tuple[LineStart, str, Paints] | None = None
         self._table: Table | None = None
@@ -68,6 +70,7 @@ class _Document:
     def close(self) -> None:
         if self._line or self._rest_of_line:
             self.add("", [], ended=True)
+        self._close_prose()
         self._close_fence()
         self._close_table()
 
@@ -78,17 +81,30 @@ class _Document:
         start = read_line_start(self._line, ended, self._containers)
         if not start:
             return
+        text, paints = self._line[start.content :], self._paints[start.content :]
+        if start.kind is Kind.PROSE and start.indent < 4 and all(each == QUOTE for each in start.opened):
+            row = is_row(text, ended, in_table=self._table is not None)
+            if row is None and not too_long:
+                return
+            start = start._replace(kind=Kind.ROW) if row else start
         if start.kind in (Kind.FENCE, Kind.ROW):
             if too_long:
                 start = start._replace(kind=Kind.PROSE)
             elif not ended:
                 return
-        text, paints = self._line[start.content :], self._paints[start.content :]
+        if self._prose and self._prose.open and start.kind is Kind.PROSE and self._is_same_place(start):
+            self._rest_of_line = self._prose.add
+            self._prose.add(f"\n{text}", [None, *paints], ended)
+            return
+        self._close_prose()
         if start.kind is Kind.ROW:
             self._row(start, text, paints)
             return
         self._close_table()
         self._block(start, text, paints, ended)
+
+    def _is_same_place(self, start: LineStart) -> bool:
+        return not start.opened and start.continued == self._containers
 
     def _block(self, start: LineStart, text: str, paints: Paints, ended: bool) -> None:
         if start.kind is Kind.BLANK and all(container == QUOTE for container in start.opened):
@@ -110,28 +126,25 @@ class _Document:
             margin = self._enter(start)
             self._pen.write(Span(("─" if self._pen.styled else "-") * self._room(margin), DIM), NEWLINE)
         else:
-            self._rest_of_line = self._prose(start)
-            self._rest_of_line(text, paints, ended)
+            self._prose = self._begin_prose(start)
+            self._rest_of_line = self._prose.add
+            self._prose.add(text, paints, ended)
 
-    def _prose(self, start: LineStart) -> Callable[[str, Paints, bool], None]:
+    def _begin_prose(self, start: LineStart) -> Prose:
         style, lead = PLAIN, " " * min(start.indent, self._width() // 4)
         if start.kind is Kind.HEADING:
             self._leave_gap(start.continued)
-            style, lead = (
-                _HEADINGS.get(start.level, Style(bold=True)),
-                "" if self._pen.styled else "#" * start.level + " ",
-            )
+            style = _HEADINGS.get(start.level, Style(bold=True))
+            lead = "" if self._pen.styled else "#" * start.level + " "
         margin = [*self._enter(start), Span(" " * len(lead))]
         self._pen.write(Span(lead))
         inline = Inline(style, show_marks=not self._pen.colour)
         flow = Flow(self._pen.write, lambda: self._room(margin), margin)
+        return Heading(inline, flow, start.level) if start.kind is Kind.HEADING else Prose(inline, flow)
 
-        def add(text: str, paints: Paints, ended: bool) -> None:
-            flow.add(inline.feed(text, paints, ended))
-            if ended:
-                flow.close()
-
-        return add
+    def _close_prose(self) -> None:
+        if self._prose:
+            self._prose.close()
 
     def _verbatim(self, text: str, _: Paints, ended: bool) -> None:
         self._pen.write(Span(text + "\n" * ended))
@@ -165,7 +178,7 @@ class _Document:
             self._fence = None
 
     def _row(self, start: LineStart, text: str, paints: Paints) -> None:
-        same_place = not start.opened and start.continued == self._containers
+        same_place = self._is_same_place(start)
         if self._table and same_place:
             self._table.add(text, paints)
         elif self._header and same_place and is_delimiter(text):
@@ -182,7 +195,9 @@ class _Document:
     def _close_table(self) -> None:
         if self._header:
             start, text, paints = self._header
-            self._prose(start)(text, paints, True)
+            prose = self._begin_prose(start)
+            prose.add(text, paints, ended=True)
+            prose.close()
         if self._table:
             self._table.flush()
             self._leave_gap(self._containers)

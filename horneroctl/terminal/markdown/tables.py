@@ -17,12 +17,27 @@ _LONGEST_KEPT_WORD = 30
 _SEPARATOR_COLUMNS = 3
 
 _DELIMITER = re.compile(r"(?:\|[ \t]*+:?-++:?[ \t]*+)+\|?[ \t]*")
+_FIRST_CELL_REACH = 200
+_FIRST_CELL = re.compile(r"(?:[^|`\\]|\\.?|`[^`]*`?)*")
+# Every line waits for as long as it fits this, so it is short and ends at the first sign of a sentence.
+_FIRST_HEADING = re.compile(r"(?:[^\s,.!?]{1,24}(?:[ \t]+|\Z)){0,3}")
 _BARS_OUTSIDE_CODE = re.compile(r"\\.|`[^`]*`|(?P<bar>\|)")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 
 
 def is_delimiter(row: str) -> bool:
-    return bool(_DELIMITER.fullmatch(row))
+    return bool(_DELIMITER.fullmatch(row if row.startswith("|") else f"|{row}"))
+
+
+def is_row(text: str, ended: bool, in_table: bool) -> bool | None:
+    """Whether a line with no leading bar may belong to a table. None until enough of it has arrived."""
+    head = text[:_FIRST_CELL_REACH]
+    cell = found[0] if (found := _FIRST_CELL.match(head)) else ""
+    if not (in_table or _FIRST_HEADING.fullmatch(cell)):
+        return False
+    if len(cell) < len(head):
+        return True
+    return False if ended or len(head) == _FIRST_CELL_REACH else None
 
 
 class Table:
@@ -60,6 +75,8 @@ class Table:
 
     def _cells(self, row: str, paints: Paints, style: Style) -> list[Cell]:
         bars = [found.start() for found in _BARS_OUTSIDE_CODE.finditer(row) if found["bar"]]
+        if not row.startswith("|"):
+            bars.insert(0, -1)
         if row[bars[-1] + 1 :].strip() or len(bars) == 1:
             bars.append(len(row))
         cells = []

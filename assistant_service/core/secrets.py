@@ -28,35 +28,61 @@ _SHAPES = (
     r"xox[abeprs]-[A-Za-z0-9-]{10,}+",
     r"AGE-SECRET-KEY-1[A-Z0-9]{20,}+",
     r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+",
+    r"SG\.[\w-]{20,}+\.[\w-]{20,}+",
+    r"\$(?:[1567y]|2[aby]|apr1|argon2i?d?)\$[\w./$=,+]{20,}+",
     r"(?:bot)?[0-9]{8,10}:AA[\w-]{30,}+",
 )
 _SHAPE = rf"(?a)(?<![A-Za-z0-9])(?:{'|'.join(_SHAPES)})"
 
 _NAME = (
     r"(?:(?i:pass(?:word|wd|phrase)|secret(?:_key_base)?|token|psk"
-    r"|(?:api|access|private|secret|server|auth|preshared|encryption|signing)[_-]?key)|_PASS|_pass|_KEY)"
+    r"|(?:api|access|private|secret|server|auth|preshared|encryption|signing|account)[_-]?key|wep-key[0-3]|client-key-data)"
+    r"|_PASS|_pass|(?<!PUBLIC)_KEY|(?<=;)P(?:wd|WD)(?!=/))"
 )
 _VALUE = (
     r"""(?:(?P<quote>\\?["'])(?P<quoted>(?>(?:(?!(?P=quote))(?:\\.|[^\n])){4,4096}))"""
     r"""|(?P<bare>(?>(?:[^\s"'&;,]|[&;,](?![\w-]{1,40}=|\s|\Z)){4,})))"""
 )
 _NAMED = (
-    rf"""(?=[AEPSTaepst_]){_NAME}(?P<sign>\\?["']?[ \t]{{0,16}}(?:=>|:=|[=:])[ \t]{{0,16}}){_VALUE}""",
+    # NetworkManager, iwd and hostapd take the rest of the line, spaces and all.
+    r"""(?im)^(?:psk|password|(?:wpa_)?passphrase)(?P<sign>=)(?P<bare>[^\s"'=][^\n=]{2,126}[^\s=])(?=\r?$)""",
+    rf"""(?=[AEPSTacepstw_]){_NAME}(?P<sign>\\?["']?[ \t]{{0,16}}(?:=>|:=|[=:])[ \t]{{0,16}}){_VALUE}""",
     rf"--(?:[a-z]{{1,12}}-){{0,2}}{_NAME}(?P<sign> {{1,8}})(?!-){_VALUE}",
+    rf"(?:\bset -[a-zA-Z]{{1,4}} |\bsetenv |\benv = )\w{{0,64}}?{_NAME}(?P<sign>[ ,]){_VALUE}",
+    rf"""\(["']\w{{0,64}}?{_NAME}(?P<sign>["'], ?)(?=["']){_VALUE}""",
+    rf"""\b(?:IDENTIFIED BY|PASSWORD)(?P<sign> )(?=["']){_VALUE}""",
+    rf"<{_NAME}(?P<sign>>)(?P<bare>[^<\n]{{4,256}})(?=</)",
 )
+_ARGUMENT = r"""(?!["']?[$<\[])(?:"[^"\n]{4,256}"|'[^'\n]{4,256}'|[^\s"']{4,}+)"""
 # In each of these the lead stays, since it tells the reader what was there.
 _LEADS = (
     r"(\b(?i:bearer) {1,8})(?=[A-Za-z._~+/=-]{0,64}?(?:[0-9]|[a-z][A-Z]))[\w.~+/=-]{16,}+",
     r"""(\b(?i:authorization["']?: ?["']?(?:basic|token|bearer)) {1,8})[\w.~+/=-]{8,}+""",
     r"(\b(?i:cookie): {1,8})[\w.-]{1,64}=[^\n\"']{8,}+",
     r"(://[^\s/:@]{0,128}+:)(?![$<{*])[^\s/]{1,256}(?=@)",
+    r"(https?://)[A-Za-z0-9]{32,}+(?=@)",
+    r"([?&](?i:key|sig|signature|x-amz-signature)=)[\w%+/=-]{20,}+",
+    r"""((?:"auth": ?"|(?<![\w-])pass ?= ?))(?=[A-Za-z_+/-]{0,64}[0-9])[\w+/=-]{16,}+""",
+    # Settings and commands that give a password with no sign before it.
+    r"(?m)(^[ \t]{0,16}(?:password|requirepass|masterauth)[ \t]{1,16})"
+    r"(?![$<\[=]|[a-z]+ed\b|incorrect)\S{4,}+(?=[ \t\r]*$)",
+    rf"(\b(?:machine \S{{1,128}}\s{{1,16}}login \S{{1,128}}|nmcli [^\n]{{1,200}}?)"
+    rf"\s{{1,16}}(?:password|wifi-sec\.psk) ){_ARGUMENT}",
+    rf"(\bsshpass -p ?|\b(?:mysql|mariadb)[\w-]{{0,8}} (?:[^\n;|&]{{0,200}}? )?-p){_ARGUMENT}",
+    rf"""(\bcurl (?:[^\n;|&]{{0,200}}? )?(?:-u|--user) ["']?[\w.@-]{{1,64}}:){_ARGUMENT}""",
     r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]{20,}+",
 )
 _STAND_IN = (
     r"(?i)[(<\[]?(?:none|null|nil|true|false|unset|empty|hidden|masked|redacted|required|missing|invalid|expired"
-    r"|string|compat|files|[*x.•]+)[)>\]]?[.,:)}]*|\$\{?[A-Z_]+\}?|\$\(.*|<[\w -]+>?|\{\{.*|%\(?\w+\)?s?| \+ .*"
+    r"|string|compat|files|enabled|disabled|incorrect|[*x.•]+)[)>\]]?[.,:)}]*|\$\{?[A-Z_]+\}?|\$\{\w+:[-?].*|\$\(.*"
+    r"|!secret|!vault|<[\w /|-]+>?|\{\{.*|%\(?\w+\)?s?| \+ .*"
 )
-_CODE_OR_PATH = r"[A-Za-z_][A-Za-z_.]*[(\[].*|(?:self|os|args|config|settings)\.[\w.]+\)?|~?(?:/[a-z0-9._-]+){2,}:?"
+_CODE_OR_PATH = (
+    r"[A-Za-z_][A-Za-z_.]*[(\[].*|(?:self|os|args|config|settings)\.[\w.]+\)?|~?(?:/[a-z0-9._-]+){2,}:?"
+    r"|[\w~./-]+\.(?:key|pem|p12|crt|gpg)"
+)
+# A desktop's configuration is full of keys that are pressed: MOD_KEY=Super_L.
+_SHORTEST_KEY = 12
 
 
 def mask_secrets(text: str) -> tuple[str, int]:
@@ -82,9 +108,11 @@ def _mask_key_ends(text: str) -> str:
 
 
 def _mask_value(found: re.Match[str]) -> str:
-    group = "quoted" if found["quoted"] else "bare"
+    group = "bare" if found["bare"] else "quoted"
     value = found[group]
-    if re.fullmatch(_STAND_IN, value) or (group == "bare" and not _is_value(found)):
+    pressed = found[0].startswith("_KEY") and len(value) < _SHORTEST_KEY
+    parsed = found[0].startswith("token") and found.string.endswith(("Unexpected ", "unexpected "), 0, found.start())
+    if pressed or parsed or re.fullmatch(_STAND_IN, value) or (group == "bare" and not _is_value(found)):
         return found[0]
     return found.string[found.start() : found.start(group)] + MASK
 
@@ -101,5 +129,6 @@ def _is_value(found: re.Match[str]) -> bool:
     # "password: authentication failed" is prose. A plain word counts only alone on its line, as in YAML or INI.
     start = max(0, found.start() - 80)
     lead = found.string[start : found.start()].rpartition("\n")[2]
-    alone = re.fullmatch(r"[ \t-]*[\w.]*", lead) and found.string[found.end() : found.end() + 1] in "\r\n"
+    rest = found.string[found.end() : found.end() + 80]
+    alone = re.fullmatch(r"[ \t-]*[\w.]*", lead) and re.match(r"[ \t]*(?:[#\r\n]|\Z)", rest)
     return bool(alone) and bool(sign.strip()) and "self." not in lead

@@ -12,6 +12,7 @@ from assistant_service.hermes.profile import NAME
 from assistant_service.lifecycle import gateway, service
 from assistant_service.lifecycle.plan import Plan
 from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.session_bus import reload_bus
 from assistant_service.lifecycle.systemd import Systemd
 
 
@@ -45,7 +46,7 @@ def plan_removal(env: Mapping[str, str], *, purge: bool) -> Plan:
             kept.append(path)
             plan.notes.append(f"Kept {paths.show(path)}, which you edited.")
     if any(path.parent == paths.units for path in receipts.files):
-        plan.actions.append(Systemd(env).reload)
+        plan.actions += [Systemd(env).reload, partial(reload_bus, env)]
     plan.data["kept"] = kept
     if purge:
         if profile and profile.exists():

@@ -25,10 +25,12 @@ from assistant_service.hermes.adoption import Adoption, find_adoption
 from assistant_service.hermes.profile import dump_dotenv, dump_yaml
 from assistant_service.hermes.program import Hermes, choose_hermes, inspect_hermes, version_warning
 from assistant_service.lifecycle import gateway
+from assistant_service.lifecycle.desktop_files import desktop_files
 from assistant_service.lifecycle.files import Wanted, hermes_files, make_profile_folders, overlay_of, unit_files
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.plan import Plan
 from assistant_service.lifecycle.receipts import Receipts, Standing
+from assistant_service.lifecycle.session_bus import reload_bus
 from assistant_service.lifecycle.systemd import Systemd
 from assistant_service.lifecycle.units import is_our_unit
 
@@ -65,6 +67,9 @@ def plan_setup(env: Mapping[str, str], options: SetupOptions) -> Plan:
     written = [file for file in wanted if _plan_file(plan, installation, file, adopt=options.adopt)]
     if any(file.path.parent == installation.paths.units for file in written):
         plan.actions.append(Systemd(env).reload)
+    for_desktop = desktop_files(installation.paths)
+    if [file for file in for_desktop if _plan_file(plan, installation, file, adopt=options.adopt)]:
+        plan.actions.append(partial(reload_bus, env))
     _plan_adoption(plan, installation, copy_key=options.copy_key)
     _plan_restart(plan, installation, needed=any(file.path != profile.skill for file in written))
     return plan

@@ -3,6 +3,8 @@
 import os
 from dataclasses import asdict
 
+import click
+
 from assistant_service.core.envelope import Outcome
 from assistant_service.lifecycle.doctor import Verdict, diagnose
 from assistant_service.lifecycle.health import Health, State, survey
@@ -24,9 +26,15 @@ def describe(health: Health, *, ok: bool) -> Outcome:
     return Outcome(f"{health.state}: {words}", facts, dict(facts), code)
 
 
-@command("status", "assistant status", "assistant status --json")
-def status() -> Outcome:
+@command("status", "assistant status", "assistant status --json", "assistant status --follow")
+@click.option("--follow", is_flag=True, help="Print a line of JSON for a status bar at each change. Starts nothing.")
+def status(follow: bool) -> Outcome:
     """Show the state. Disabled counts as ok, and so does a gateway that sleeps until a question comes."""
+    if follow:
+        from horneroctl.status_bar import print_states
+
+        print_states()
+        return Outcome("")
     health = survey(Installation.load(os.environ))
     return describe(health, ok=health.asleep or health.state is State.DISABLED)
 
@@ -43,8 +51,9 @@ def health() -> Outcome:
 def doctor() -> Outcome:
     """Check every part, and name the fix for each that is wrong. Warnings alone exit 0."""
     from assistant_service.conversation.checks import GATE_CHECKS
+    from assistant_service.lifecycle.desktop_check import examine_desktop
 
-    checks = diagnose(os.environ, GATE_CHECKS)
+    checks = diagnose(os.environ, {**GATE_CHECKS, "dbus": examine_desktop})
     lines = []
     for check in checks:
         lines.append(f"{_MARKS[check.status]} {check.name:<9} {check.detail}")

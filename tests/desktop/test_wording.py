@@ -1,0 +1,134 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from assistant_service.core.events import Event
+from assistant_service.fronts import notices
+from assistant_service.fronts.gist import gist
+from assistant_service.signals.levels import Level
+from assistant_service.signals.spans import Layout, Piece, Resolved, Span
+
+FILLER = "This sentence only takes up room. " * 20
+CAPABLE = ("body", "body-markup", "actions")
+
+
+def said(*parts):
+    pieces = [Piece(part) if isinstance(part, str) else Piece(part[1], Span(Level(part[0]))) for part in parts]
+    resolved = Resolved(tuple(Layout().place(pieces)))
+    return gist(resolved.text, [span.to_json() for span in resolved.spans])
+
+
+def request(text="Switch the theme?", can_approve=True, kind="approval"):
+    return Event(kind, text, {"canApprove": can_approve})
+
+
+@pytest.mark.parametrize(
+    ("markdown", "plain"),
+    [
+        (
+            "## Memory\n\n- **Firefox**: _3 GB_\n- see [the wiki](https://example.org)",
+            "Memory Firefox: 3 GB see the wiki",
+        ),
+        ("Run:\n\n```sh\nls **/*_a_*\n```\n", "Run: ls **/*_a_*"),
+        (
+            "Remove *.log and *.tmp, not `a*b*c` or snake_case_name.",
+            "Remove *.log and *.tmp, not a*b*c or snake_case_name.",
+        ),
+        ("| Name | Size |\n|---|---|\n| a | 1 |", "Name, Size; a, 1;"),
+    ],
+)
+def test_markdown_is_said_as_plain_words(markdown, plain):
+    assert said(markdown) == plain
+
+
+def test_a_long_reply_leads_with_its_stop_then_its_caution_each_in_its_sentence():
+    text = said(
+        FILLER, "It ", ("caution", "logs you out"), ". " + FILLER + "Do not ", ("stop", "wipe **sda**"), " yet."
+    )
+    assert text.startswith("Do not wipe sda (stop) yet. It logs you out (caution). … This sentence only")
+    assert text.endswith("room. …")
+
+
+def test_a_go_is_not_said_without_the_rest_of_its_sentence():
+    assert said("Well, ", ("go", "delete it"), ", but only if " + "this and " * 40 + "that.") == "Well,…"
+
+
+def test_more_stops_than_fit_are_counted():
+    text = said(*(part for number in range(9) for part in (("stop", f"step {number} " + "harms " * 12), ".\n")))
+    assert text.count("(stop)") == 5
+    assert text.endswith("5 more (stop)")
+
+
+_words = st.text(st.sampled_from("ab 🐦。.*_|#`[]()\n"), max_size=400)
+_phrases = st.tuples(
+    st.sampled_from(["stop", "caution", "go"]), st.text(st.sampled_from("ab 🐦."), min_size=1, max_size=300)
+)
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(_words | _phrases, max_size=9))
+def test_any_reply_fits_the_bubble_and_keeps_the_word_of_a_stop(parts):
+    text = said(*parts)
+    assert len(text.encode("utf-16-le")) <= 2 * 280
+    assert text.isprintable()
+    assert ("(stop)" in text) == any(not isinstance(part, str) and part[0] == "stop" for part in parts)
+
+
+def test_approve_is_never_the_first_or_the_only_action():
+    assert notices.of_request(request(), CAPABLE).actions == ("deny", "approve")
+
+
+def test_a_card_that_cannot_be_approved_offers_only_deny():
+    assert notices.of_request(request(can_approve=False), CAPABLE).actions == ("deny",)
+
+
+@pytest.mark.parametrize("text", ["harmless " * 200, "harmless\n" * 40, "harmless" + "鳥" * 400])
+def test_a_request_with_no_card_that_a_server_might_cut_is_neither_quoted_in_part_nor_approvable(text):
+    notice = notices.of_request(request(text), CAPABLE)
+    assert notice.actions == ()
+    assert "harmless" not in notice.body
+    assert "horneroctl assistant pending" in notice.body
+
+
+@pytest.mark.parametrize(
+    ("kind", "capabilities"), [("approval", ("body",)), ("approval", ("actions",)), ("clarify", CAPABLE)]
+)
+def test_what_cannot_be_answered_in_a_notification_names_the_command(kind, capabilities):
+    notice = notices.of_request(request(kind=kind), capabilities)
+    assert notice.actions == ()
+    assert "horneroctl assistant pending" in notice.summary + notice.body
+
+
+def long_card(light, previews, checks=(), undoable=True):
+    card = {"light": light, "question": "Restart it?", "affects": "the sound", "undoable": undoable}
+    card["preview"] = [f"line {number} of the preview" for number in range(previews)]
+    card["checks"] = [{"name": "check", "passed": passed, "detail": detail} for passed, detail in checks]
+    event = Event("approval", "HEADING\n" + "more\n" * 30, {"canApprove": light != "red", "card": card})
+    return notices.of_request(event, CAPABLE)
+
+
+def test_a_long_green_card_loses_only_whole_details_and_says_where_they_are():
+    notice = long_card("green", 30, [(True, "All is well.")])
+    heading, question, affects, *details, rest = notice.body.splitlines()
+    assert (heading, question, affects) == ("HEADING", "Restart it?", "Affects: the sound")
+    assert details == [f"• line {number} of the preview" for number in range(len(details))] != []
+    assert rest == "The whole card: horneroctl assistant pending"
+    assert notice.actions == ("deny", "approve")
+
+
+@pytest.mark.parametrize(("previews", "actions"), [(2, ("deny", "approve")), (30, ())])
+def test_a_yellow_card_keeps_its_reasons_and_is_approvable_only_with_its_whole_preview(previews, actions):
+    notice = long_card("yellow", previews, [(False, "Others go down."), (True, "Your rule asks.")], undoable=False)
+    assert {"✗ Others go down.", "✓ Your rule asks.", "It cannot be undone."} <= set(notice.body.splitlines())
+    assert notice.actions == actions
+
+
+def test_a_card_whose_reasons_do_not_fit_is_not_quoted():
+    notice = long_card("yellow", 1, [(False, "A reason. " * 20)] * 4)
+    assert ("Restart" in notice.body, notice.actions) == (False, ())
+
+
+def test_text_is_escaped_for_a_server_that_reads_markup_and_left_as_it_is_for_one_that_does_not():
+    notice = notices.of_request(request("<b>a</b> & b"), CAPABLE)
+    assert notice.body_for(CAPABLE) == "&lt;b&gt;a&lt;/b&gt; &amp; b"
+    assert notice.body_for(("body",)) == "<b>a</b> & b"

@@ -23,8 +23,11 @@ ListView {
     }
     function scrollBy(distance: real) {
         following = false;
-        contentY = Math.max(originY, Math.min(originY + contentHeight - height, contentY + distance));
-        following = atYEnd;
+        const end = originY + contentHeight - height;
+        const wanted = contentY + distance;
+        contentY = Math.max(originY, Math.min(end, wanted));
+        if (wanted >= end)
+            follow();
     }
     function pick(index: int) {
         following = false;
@@ -40,7 +43,7 @@ ListView {
     keyNavigationEnabled: false
     activeFocusOnTab: true
     boundsBehavior: Flickable.StopAtBounds
-    cacheBuffer: 0
+    cacheBuffer: 300
     pixelAligned: true
     footer: Item { height: 16 }
     Accessible.role: Accessible.List
@@ -78,6 +81,10 @@ ListView {
     }
 
     HoverHandler { id: pointer }
+    WheelHandler {
+        acceptedDevices: PointerDevice.Mouse | PointerDevice.TouchPad
+        onWheel: event => view.scrollBy(-(event.pixelDelta.y || event.angleDelta.y * 0.75))
+    }
 
     delegate: Item {
         id: slot
@@ -98,10 +105,9 @@ ListView {
                 desktop.copy(transcript.textAt(index));
         }
 
+        onActiveFocusChanged: if (activeFocus) content.forceActiveFocus()
         width: view.width
         height: Math.ceil(above + content.height)
-        Accessible.role: entry.heading ? Accessible.Heading : Accessible.ListItem
-        Accessible.name: entry.kind === "ending" ? "End of the reply" : entry.plain
         Component.onCompleted: content.setSource(view.files[entry.kind], {
             entry: Qt.binding(() => slot.entry),
             at: Qt.binding(() => slot.index)
@@ -128,6 +134,8 @@ ListView {
             x: Math.round((view.width - view.columnWidth) / 2) + slot.indent
             y: slot.above
             width: Math.max(80, view.columnWidth - slot.indent)
+            Accessible.role: slot.entry.heading ? Accessible.Heading : Accessible.ListItem
+            Accessible.name: slot.entry.kind === "ending" ? "End of the reply" : slot.entry.plain
         }
         Item {
             anchors.fill: content

@@ -1,9 +1,7 @@
 import QtQuick
-import QtQuick.Shapes
 
-Item {
-    id: icon
-
+// Not a Shape: the software renderer draws those outside a clip.
+Image {
     property string name
     property color colour: Theme.quiet
     property int size: 16
@@ -23,25 +21,9 @@ Item {
         busy: "M8 2.5a5.5 5.5 0 1 1-5.5 5.5"
     })
 
-    implicitWidth: size
-    implicitHeight: size
-
-    Shape {
-        width: 16
-        height: 16
-        anchors.centerIn: parent
-        scale: icon.size / 16
-        antialiasing: true
-        preferredRendererType: Shape.CurveRenderer
-
-        ShapePath {
-            strokeColor: icon.colour
-            strokeWidth: 1.5
-            fillColor: icon.name === "stop" ? icon.colour : "transparent"
-            capStyle: ShapePath.RoundCap
-            joinStyle: ShapePath.RoundJoin
-
-            PathSvg { path: icon.paths[icon.name] ?? "" }
-        }
-    }
+    sourceSize: Qt.size(size, size)
+    source: !paths[name] ? "" : "data:image/svg+xml," + encodeURIComponent(
+        `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="${paths[name]}" stroke="${colour}"
+        fill="${name === "stop" ? colour : "none"}" stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round"/></svg>`)
+    Accessible.ignored: true
 }

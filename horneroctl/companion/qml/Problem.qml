@@ -38,6 +38,8 @@ Rectangle {
                 text: box.shown.what
                 lineHeight: 1.15
                 maximumLineCount: 10
+                wrapMode: Text.Wrap
+                elide: Text.ElideRight
             }
             Fix {
                 Layout.fillWidth: true

@@ -1,0 +1,94 @@
+import sys
+
+import pytest
+
+from support.home import eventually
+
+
+def test_without_a_display_it_says_so_and_offers_the_terminal(home):
+    ran = home.run("assistant", "companion", "--json")
+    assert (ran.status, ran.json["code"]) == (1, "companion.no-display")
+    assert ran.result["fix"] == "horneroctl assistant chat"
+
+
+@pytest.mark.parametrize(
+    ("env", "code"),
+    [
+        ({"DISPLAY": None, "WAYLAND_DISPLAY": "absent"}, "companion.no-display"),
+        ({"DBUS_SESSION_BUS_ADDRESS": None}, "companion.no-bus"),
+        ({"DBUS_SESSION_BUS_ADDRESS": "unix:path=absent"}, "companion.no-bus"),
+    ],
+)
+def test_a_display_or_bus_that_is_not_there_gives_a_sentence_and_no_abort(screen, env, code):
+    ran = screen.home.run("assistant", "companion", "--json", env=env)
+    assert (ran.status, ran.json["code"]) == (1, code)
+    assert "Run: " in ran.json["message"]
+
+
+def test_without_the_extra_it_says_what_to_install(screen):
+    script = "import sys; sys.modules['PySide6'] = None; from horneroctl.main import main; sys.exit(main())"
+    ran = screen.home.run("-c", script, "assistant", "companion", program=sys.executable)
+    assert ran.status == 1
+    assert "pip install PySide6-Essentials" in ran.err
+
+
+def test_a_second_companion_raises_the_first_and_leaves(screen, shared_window):
+    screen.xdotool("windowfocus", screen.xdotool("search", "--maxdepth", 0, "--name", ""))
+    eventually(lambda: screen.xdotool("getwindowfocus", "-f") != shared_window.id)
+    assert screen.home.run("assistant", "companion", "--json").data == {"window": "raised"}
+    eventually(lambda: screen.xdotool("getwindowfocus", "-f") == shared_window.id)
+    assert screen.window_id() == shared_window.id
+
+
+def test_before_setup_the_window_says_so_and_shows_the_plan_before_it_changes_anything(desk, shared_window):
+    window = shared_window
+    window.focus()
+    window.sees("it has not been set up")
+    desk.home.write(".config/hornero/assistant.json", f'{{"endpoint": "http://127.0.0.1:{desk.port}"}}')
+    window.click("Set up…")
+    window.sees("This will:")
+    assert not desk.overlay.exists()
+    window.click("Go ahead")
+    window.sees("The assistant cannot answer yet")
+    assert desk.overlay.exists()
+
+
+def test_a_disabled_assistant_is_enabled_from_the_keyboard_and_starts_nothing_meanwhile(desk, shared_window):
+    window = shared_window
+    window.focus()
+    desk.set_up("--on-demand", model=False).must("disable", "--yes")
+    window.sees("horneroctl assistant enable --yes")
+    window.sees("State: Off")
+    window.focus_is("The assistant is off")
+    assert not desk.services()
+    window.press("Tab", "Tab")
+    window.focus_is("Enable")
+    window.press("Return")
+    window.focus_is("Question")
+    assert desk.must("status", "--json").data["enabled"] == "true"
+
+
+def test_a_question_that_is_refused_goes_back_in_its_box_under_the_fix(desk, shared_window):
+    window = shared_window
+    window.focus()
+    desk.set_up("--on-demand", model=False)
+    window.ask("Anyone there?")
+    window.sees("horneroctl assistant model")
+    assert window.draft() == "Anyone there?"
+
+
+def test_a_capability_is_switched_in_the_settings(desk, shared_window):
+    window = shared_window
+    window.focus()
+    window.press("ctrl+comma")
+    window.sees("Logs", lambda toggle: not toggle.checked)
+    window.click("Logs")
+    window.sees("Logs", lambda toggle: toggle.checked)
+    window.press("Escape")
+    assert "logs" in desk.must("capability", "list", "--json").data["enabled"].split(",")
+
+
+def test_closing_the_window_ends_the_command_well(shared_window):
+    shared_window.focus()
+    shared_window.press("ctrl+q")
+    assert shared_window.process.wait(30) == 0

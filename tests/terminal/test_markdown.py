@@ -111,6 +111,10 @@ def test_a_link_shows_its_text_and_its_whole_address():
     assert lines(f"[{url}]({url})") == [url]
 
 
+def test_an_address_keeps_the_text_colour_since_blue_is_lost_on_black():
+    assert look_of("e.org", render("[wiki](https://e.org)")) == {4}
+
+
 def test_words_appear_while_the_line_is_still_arriving():
     stream = MarkdownStream(lambda: 80, False, False)
     assert stream.feed("- Memory is fi") == "- Memory is"

@@ -8,7 +8,7 @@ whole line would get, which is why the output does not depend on how the text wa
 import re
 from itertools import groupby
 
-from horneroctl.terminal.markdown.styles import BLUE, CYAN, Paint, Span, Style
+from horneroctl.terminal.markdown.styles import CYAN, Paint, Span, Style
 
 Paints = list[Paint | None]
 
@@ -207,7 +207,7 @@ class Inline:
         if not link or not _ADDRESS.search(link["url"]):
             return self._literal(at, at + 1)
         label, url = link["label"], link["url"]
-        address = Span(url, Style(underline=True, colour=BLUE), unbroken=True)
+        address = Span(url, Style(underline=True), unbroken=True)
         if label.strip("` ") in ("", url):
             self._spans.append(address)
         else:

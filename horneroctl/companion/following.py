@@ -46,8 +46,6 @@ class Following:
     def progressed(self, frames: list[Json]) -> None:
         if not self._in_step:
             self._held.append(frames)
-        elif frames[-1]["type"] == "tool" and frames[-1]["seq"] > self._seq + 1:
-            self.join()  # a frame that has no signal came before it, such as a red card
         elif frames[-1]["seq"] > self._seq:
             self._seq = frames[-1]["seq"]
             for frame in frames:
@@ -69,7 +67,7 @@ class Following:
         for frames in held:
             self.progressed(frames)
         self._on_joined(replay["conversation"])
-        if outcome := replay["outcome"] or (self._outcome if self._in_step else None):
+        if outcome := replay["outcome"] or self._outcome:
             self._on_end(outcome)
 
     def _failed(self, attempt: int, problem: AssistantError) -> None:

@@ -9,7 +9,9 @@ SHARED = {
     take + forever|ages|eternity|years, run + like garbage|crap|trash|shit|a dog, poor|bad|terrible performance,
     used to be + fast|snappy|quick, wait + forever|ages, not keeping up, keep up, jerky, jittery, stall,
     trompicones, a saltos, le cuesta, tarda + eternidad|siglo|monton|abrir|responder, demora + abrir|responder,
-    va fatal|mal, anda mal|fatal, se atasca, atora, alenta, slideshow, input delay|lag,
+    va fatal|mal, anda mal|fatal, take + seconds + tab|tabbing|switch|click|open, carreta, wading|wade + mud|molasses,
+    second|seconds late|behind,
+    se atasca, atora, alenta, slideshow, input delay|lag,
     delay + typing|keypress|key|click""",
     "frozen": """freeze, froze, frozen, hang, hung, unresponsive, not|stop responding, lock up, lockup, locked up,
     seize, to a halt, congela, congelo, cuelga, colgado, colgo, tilda, tildo, pilla, no responde, se bloquea,
@@ -19,7 +21,7 @@ SHARED = {
     furnace, toaster, heater, fry an egg, caliente, calienta, calentando, calor, recalienta, sobrecalienta,
     sobrecalentamiento, calentamiento, quema, ardiendo, arde, hirviendo, horno, estufa, fry, burn, cook,
     bake + laptop|cpu, sizzling, sauna, lava, radiator, blazing, quemando, tostadora, plancha, freir, scalding,
-    searing, piping""",
+    searing, piping, hierve""",
     "noisy": """fan, loud, noisy, noise, whirring, roaring, jet engine,
     like a jet|plane|helicopter|vacuum|hairdryer, taking off, ventilador, cooler, ruido, ruidoso, turbina,
     como|parece un avion, leaf blower, blower, hair dryer, vacuum cleaner, whine, screaming, howling, buzzing,
@@ -27,7 +29,7 @@ SHARED = {
     "greedy": "resource, recursos, hog, heaviest, hungriest, heavy app|program|process, consume mas, mas consume",
     "bytes": "gb, gib, gig, giga, gigabyte, mb, mib, megas, megabyte, tb, terabyte",
     "eating": """eat, ate, hog, chew, gobble, guzzle, swallow, devour, suck, munch, consume, use, take, hold, leak,
-    come, comio, consume, chupa, traga, devora, gasta, usa, acapara""",
+    come, comio, chupa, traga, devora, gasta, usa, acapara""",
     "machine": """computer, laptop, pc, machine, desktop, system, box, rig, notebook, workstation, thinkpad,
     macbook, lappy, linux, arch, ubuntu, debian, fedora, hornero, horneroos, this thing, ordenador, computadora,
     computador, compu, portatil, equipo, maquina, sistema, escritorio, cacharro, la lap, el ordena, comp,
@@ -38,9 +40,11 @@ SHARED = {
     obs, download, reboot, suspend, login, sudo, root, gb, gib, gigs, gigas, mb, idle, compile, aplicacion,
     programa, navegador, raton, teclado, pestanas, descarga, reiniciar, videollamada, video call, @bytes, vm,
     virtual machine, editor, ide, nautilus, dolphin, thunar, thunderbird, telegram, signal desktop, webcam,
-    touchpad, trackpad, screen, window, folder, directory, file, shell, bash, kernel, cpu, gpu, npm, node, java,
+    alt tab, touchpad, trackpad,
+    screen, window, folder, directory, file, shell, bash, kernel, cpu, gpu, npm, node, java,
     python, cargo, gcc, build, gaming, browsing, background, startup, settings, pantalla, ventana, carpeta, archivo,
-    fichero, jugar, juego, segundo plano, printer, impresora, dock, meet""",
+    fichero, jugar, juego, segundo plano, puntero, pointer, intellij, pycharm, eclipse ide, android studio,
+    baloo, tracker miner, indexer, ollama, qemu, virtualbox, podman, printer, impresora, dock, meet""",
 }
 
 # Subjects that have a memory, a battery, a temperature or a network of their own.
@@ -51,7 +55,8 @@ OTHER_SUBJECTS = """human, brain, muscle, body, fever, doctor, patient, baby, ch
     memory foam|lane, short|long term, improve + memory, dog, cat food, my cat, horse, sheep, goat, animal, plant,
     tree, garden, car, truck, bike, bicycle, motorcycle, tesla, vehicle, tire, dodge, traffic, train, bus,
     flight to, airline, airport, hotel, restaurant, cafe, customer, postal, military, church, phone, iphone,
-    android, smartphone, ipad, tablet, tv, television, xbox, playstation, ps5, nintendo, smartwatch, camera, drone,
+    my|mi|an|un android, smartphone, ipad, tablet, tv, television, xbox, playstation, ps5, nintendo,
+    smartwatch, camera, drone,
     fridge, freezer, the|my oven, microwave, washing, dishwasher, coffee, ceiling, kitchen, bedroom, living room,
     bathroom, closet, garage, apartment, house, wall, furniture, sofa, shower, water, tea, soup, chicken, meat,
     steak, pasta, pizza, bread, cake, rice, food, sauce, bake, cooker, wine, beer, weather, forecast, outside,
@@ -76,7 +81,7 @@ OTHER_SUBJECTS = """human, brain, muscle, body, fever, doctor, patient, baby, ch
     bird feeder|watching, elephant, goldfish, rabbit, engine oil, brakes, boat, ship, rocket, scooter, lawn, mower,
     kettle, stove, grill, boiler, thermostat, air conditioner|conditioning|fryer, remote control, kindle, alexa,
     roomba, garlic, milk, cheese, fruit, vegetables, leftovers, cookies, popcorn, pepper, spicy, desert, ocean,
-    lake, river, mountain, volcano, city, country, beach, vacation, holiday, suitcase, luggage, backpack, closet,
+    lake, river, mountain, volcano, city, country, beach, vacation, holiday, suitcase, luggage, backpack,
     shelf, locker, waiter, mail, usps, ups, dhl, insurance, loan, mortgage, rent, wage, inflation, business,
     company, startup idea|founder|funding, marketing, sales, hiring, visa, passport, legal, lawyer, police,
     politics, empire, king, roman, song, album, singer, actor, anime, netflix show, wow, skyrim, pokemon, dnd,
@@ -86,7 +91,8 @@ OTHER_SUBJECTS = """human, brain, muscle, body, fever, doctor, patient, baby, ch
     seguro de, cancion, cantante, tocar la, ropa, aire acondicionado, microondas, freidora, cats, sloth, fox, lion,
     bear, bee, lamb, roast + at|beef|pork, beef, pork, turkey, oil, aceite, my|apple watch, weekend, going to be,
     strike, professional, landlord, tengo mucho|tanto calor, tengo calor|frio, im|am hot|cold|warm,
-    i feel hot|cold|warm|slow|sluggish, mi tia|tio|hermano|hermana, uncle, aunt, brother, sister, my son, daughter"""
+    i feel hot|cold|warm|slow|sluggish, mi tia|tio|hermano|hermana, uncle, aunt, brother, sister, my son, daughter,
+    roommate, flatmate, partner, toddler"""
 
 # Asking for something to be made or chosen, whatever it is about.
 OTHER_TASKS = """write a|an|me|some, poem, haiku, joke, story, essay, lyrics, riddle, recipe, translate, synonym,
@@ -96,11 +102,12 @@ OTHER_TASKS = """write a|an|me|some, poem, haiku, joke, story, essay, lyrics, ri
     poema, chiste, cuento, ensayo, receta, traduce, traducir, sinonimo, invento, quien es|fue|gano|creo|escribio,
     historia de|del, capital de, comprar, compro, barato, precio, cuanto cuesta, recomienda, recomiendas,
     recomiendame, en python|java|javascript|excel, cual es el|la mejor, which|what is the best, whats the best,
-    who make"""
+    who make|sing|play|direct, expensive, caro, que + conviene"""
 
 # Asking how things are in general, unless the question also says whose.
 GENERAL = """what is|are a|an, whats a|an, how does|do + work, difference between, define, definition, meaning of,
-    stand for, explain + work|concept, in general, pros and cons, vs, versus, tutorial, que es un|una|el|la,
+    stand for, explain + work|concept,
+    explain + to me, in general, pros and cons, vs, versus, tutorial, que es un|una|el|la,
     que son, como funciona, diferencia entre, para que sirve, definicion, significado, what does a|an"""
 HOW_TO = "how do|can|would|should i|you, how to, como puedo|se|hago|instalo, install a|the, set up, instalar"
 OWN_MACHINE = """my|this|the|mi|este|esta|el|la computer|laptop|pc|desktop|notebook|ordenador|computadora|compu|
@@ -109,6 +116,9 @@ PERSONAL = "my, mine, me sale, i, im, ive, this, here, now, current, mi, mis, te
 COMPLAINT = """not, no, nothing, cant, cannot, wont, doesnt, dont, isnt, stop, keep, so, too, suddenly, always,
     again, broke, broken, fail, problem, issue, error, wrong, help, fix, sucks, nada, muy, demasiado, siempre, deja,
     dejo, falla, problema, mal, ayuda, roto, tan, tanto, tanta"""
+
+# What has a version or is installed, and is no package.
+NOT_NAMES = "it, os, kernel, nucleo, bios, uefi, firmware, driver, ram, memory, ssd, gpu, theme, tema, update, windows"
 
 # Words that give no subject away. The rest of a question about this machine is mostly made of them.
 EVERYDAY = """
@@ -175,5 +185,12 @@ EVERYDAY = """
     wait wake wanna want warn warning was wasnt waste watch way weak wear week weeks well went were what whatever whats
     when whenever where wheres whether which while whilst who whole whos why wifi will window wise with within without
     woke wonder wondering wont work worn worried worse worst would wrong wtf ya yeah year yes yesterday yet yo you your
-    zero
+    zero till til toward towards beyond via otherwise whereas despite besides meanwhile
+    failure denied invalid unknown missing aborted terminated unsupported operation permission resource request
+    response context exception reported detected exceeded occurred requested retry temporarily unavailable
+    mornings lunchtime midnight afterwards earlier awhile anyhow alright cheers mate buddy guys folks yall lmao fml smh
+    tbh imo btw bloody darn frickin friggin stupid dumb silly wicked hella mega bonkers
+    acaso aparte encima enseguida siquiera anteayer madrugada finde boludo wey guey
+    avisa aviso alcanza levanta tira salta queja anuncia underside underneath side edge zilch nil squat
+    vaina joder mierda carajo onda pibe posta vale oiga disculpa perdon buenas buenos
 """

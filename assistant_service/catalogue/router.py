@@ -1,14 +1,15 @@
 """Which tools a question calls for, judged from its words alone."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from functools import cache
 
 from assistant_service.catalogue import lexicon
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.catalogue.tool import Kind, Tool
-from assistant_service.catalogue.wording import Place, Wording, split_words, words_in
+from assistant_service.catalogue.wording import Place, Wording, folded, split_words, words_in
 
 MOST_TOOLS = 3
 _SURE, _LIKELY, _RELATED = 3, 2, 1
@@ -20,26 +21,29 @@ _END_CHARACTERS = 800
 _END_WORDS = 80
 _WHEN_VAGUE = "system_checkup"
 _BEFORE_A_SUBJECT = {
-    "my",
-    "our",
-    "his",
-    "her",
-    "your",
-    "a",
-    "an",
-    "the",
-    "are",
-    "do",
-    "does",
-    "mi",
-    "mis",
-    "un",
-    "una",
-    "el",
-    "la",
+    *("my", "our", "his", "her", "your", "a", "an", "the", "are", "do", "does"),
+    *("mi", "mis", "un", "una", "el", "la"),
 }
-_NOT_A_NOUN = ("ing", "ed", "ly", "ous", "ble", "ish", "ando", "iendo", "ado", "ido", "mente")
+# Pasted output is full of strange words, so it is known by its shape: a system path, or a program's or a log's prefix.
+_SYSTEM_PATH = re.compile(r"(?<![\w/.:])/(?:usr|lib|etc|dev|sys|proc|var|run|boot)/\w")
+_PROGRAM_OUTPUT = re.compile(
+    r"\b[a-z][\w.-]*(?:\[\d+\]|: (?:error|fatal|warning|failed|cannot|unable)\b)|\berrno\b", re.I
+)
+_NOT_A_NOUN = ("ing", "ed", "ly", "ous", "ble", "ish", "ando", "iendo", "ado", "ido", "mente", "where")
+# What follows one of these is a verb or a manner, so a strange word there names no subject.
+_BEFORE_A_VERB = {
+    *("i", "it", "they", "wont", "cant", "doesnt", "dont", "didnt", "keeps", "got", "get", "gets", "just", "so", "too"),
+    *("me", "se", "le", "no", "al", "muy", "re"),
+}
+_OPENING_A_QUERY = {"what", "whats", "which", "who", "where", "que", "cual", "quien", "donde"}
+_PARTICLES = {"up", "out", "off", "down"}
 _LINKS = ("of", "in", "for", "de", "del", "en", "para")
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: Tool
+    arguments: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,13 @@ def _known_words() -> Mapping[str, set[str]]:
     return by_letter
 
 
+def _ends(question: str) -> str:
+    if len(question) <= 2 * _END_CHARACTERS:
+        return question
+    return f"{question[:_END_CHARACTERS]} {question[-_END_CHARACTERS:]}"
+
+
 def _read(question: str) -> Wording:
-    if len(question) > 2 * _END_CHARACTERS:
-        question = f"{question[:_END_CHARACTERS]} {question[-_END_CHARACTERS:]}"
     words = split_words(question)
     return Wording(words if len(words) <= 2 * _END_WORDS else words[:_END_WORDS] + words[-_END_WORDS:], _known_words())
 
@@ -91,6 +99,12 @@ def _names_another_subject(wording: Wording, nouns: set[int], matched: set[int])
     return False
 
 
+def _may_be_a_noun(words: Sequence[str], position: int) -> bool:
+    verb = not _BEFORE_A_VERB.isdisjoint(words[max(position - 1, 0) : position])
+    phrasal = not _PARTICLES.isdisjoint(words[position + 1 : position + 2])
+    return not (verb or phrasal or words[position].endswith(_NOT_A_NOUN))
+
+
 def _is_about_this_machine(wording: Wording, matches: list[_Match]) -> bool:
     matched = {position for match in matches for position in match.place}
 
@@ -111,10 +125,16 @@ def _is_about_this_machine(wording: Wording, matches: list[_Match]) -> bool:
         return (own or (machine and not wording.strange)) and not says(lexicon.HOW_TO)
     if sure or machine or wording.find("@software"):
         return True
-    nouns = {position for position in wording.strange if not wording.words[position].endswith(_NOT_A_NOUN)}
+    nouns = {position for position in wording.strange if _may_be_a_noun(wording.words, position)}
     owned = any(max(place) + 1 in matched for place in wording.find("my, mi, mis"))
-    allowed = 0 if says(lexicon.HOW_TO) else len(matched) - 1 + complaint + owned
+    trivia = wording.words[0] in _OPENING_A_QUERY and not personal
+    allowed = 0 if says(lexicon.HOW_TO) else len(matched) - trivia + complaint + owned
     return len(nouns) <= allowed and not _names_another_subject(wording, nouns, matched)
+
+
+def _is_pasted_output(question: str, wording: Wording, matches: list[_Match]) -> bool:
+    shaped = _SYSTEM_PATH.search(question) or _PROGRAM_OUTPUT.search(question)
+    return bool(shaped and matches) and not wording.find(lexicon.OTHER_TASKS)
 
 
 def _scores(matches: list[_Match]) -> dict[str, float]:
@@ -135,9 +155,10 @@ def _scores(matches: list[_Match]) -> dict[str, float]:
 
 def route(question: str) -> list[Tool]:
     """At most three read-only tools that need no arguments, best first; none for any other subject."""
+    question = _ends(question)
     wording = _read(question)
     matches = _matches(wording)
-    if not _is_about_this_machine(wording, matches):
+    if not (_is_pasted_output(question, wording, matches) or _is_about_this_machine(wording, matches)):
         return []
     scores, tools = _scores(matches) or {_WHEN_VAGUE: _RELATED}, catalogue()
     best = max(scores.values())
@@ -146,3 +167,26 @@ def route(question: str) -> list[Tool]:
     ]
     included = {tool.instead_of for tool in chosen}
     return [tool for tool in chosen if tool.name not in included][:MOST_TOOLS]
+
+
+def _named(question: str) -> list[Call]:
+    """A call for a question that names one thing, unless the name is a word with a meaning of its own."""
+    text = " ".join(re.sub(r"[¿¡?!,\"]|\.(?!\w)", " ", folded(_ends(question))).split())
+    for tool in catalogue().values():
+        for parameter in tool.parameters:
+            for shape in parameter.asked_as:
+                found = re.fullmatch(shape.replace("NAME", f"(?P<name>{parameter.pattern})"), text)
+                if found and _may_be_a_name(found["name"]):
+                    return [Call(tool, {parameter.name: found["name"]})]
+    return []
+
+
+def _may_be_a_name(word: str) -> bool:
+    return word not in words_in(lexicon.EVERYDAY, lexicon.OTHER_SUBJECTS, lexicon.SHARED["machine"], lexicon.NOT_NAMES)
+
+
+def calls(question: str) -> list[Call]:
+    """What `route` picks, after a tool whose argument the question gives."""
+    named = _named(question)
+    routed = [Call(tool, {}) for tool in route(question) if not (named and tool.name == _WHEN_VAGUE)]
+    return [*named, *routed][:MOST_TOOLS]

@@ -23,7 +23,11 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Parameter:
-    """A required parameter is a positional argument of the command, any other an option, unless it is `model_only`."""
+    """A required parameter is a positional argument of the command, any other an option, unless it is `model_only`.
+
+    `asked_as` holds regular expressions for whole questions, in lower case and without accents, in which `NAME` stands
+    for the value. They let the quick lane call a tool that needs this one argument.
+    """
 
     name: str
     help: str
@@ -32,6 +36,7 @@ class Parameter:
     pattern: str = r"[^\x00-\x1f]{1,200}"
     choices: tuple[str, ...] = ()
     model_only: bool = False
+    asked_as: tuple[str, ...] = ()
 
     def schema(self) -> Json:
         return {"type": "string", "description": self.help} | ({"enum": list(self.choices)} if self.choices else {})

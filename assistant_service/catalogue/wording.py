@@ -43,16 +43,24 @@ _ENDINGS = {
     "en": ("e",),
     "ar": ("a",),
     "arse": ("a", "ar"),
+    "ame": ("a", "ar"),
+    "arme": ("a", "ar"),
+    "alo": ("a", "ar"),
+    "ala": ("a", "ar"),
     "isimo": ("o", "a"),
     "isima": ("o", "a"),
 }
 
 
+def folded(text: str) -> str:
+    """In lower case, without accents or apostrophes."""
+    apart = unicodedata.normalize("NFKD", text.replace("\xb4", "").casefold())
+    return re.sub("['`\u2018\u2019\u0300-\u036f]", "", apart)
+
+
 def split_words(text: str) -> list[str]:
-    plain = re.sub(
-        "['`\u2018\u2019\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("\xb4", "").casefold())
-    )
-    plain = re.sub(r"(?<=\d) ?[°º]? ?c\b", " celsius", plain)
+    plain = re.sub(r"(?<=\d) ?[°º]? ?c\b", " celsius", folded(text))
+    plain = re.sub(r"(?<=\d) ?%", " percent", plain)
     return re.findall(r"\d+(?=[kmgt]i?b\b|gigs\b)|[^\W_]+", plain)
 
 

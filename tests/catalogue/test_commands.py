@@ -140,7 +140,7 @@ def test_ctrl_c_ends_the_programs_that_a_tool_started(home, command):
 
 def test_the_manual_is_current():
     done = subprocess.run(
-        [sys.executable, REPOSITORY / "scripts/generate-tool-docs", "--check"],
+        [sys.executable, REPOSITORY / "scripts/generate-docs", "--check"],
         capture_output=True,
         text=True,
         check=False,

@@ -245,3 +245,9 @@ def test_escape_sequences_in_a_package_log_do_not_reach_the_result(machine, home
     home.program("checkupdates", "exit 2")
     machine.put("var/log", **{"pacman.log": "[2026-01-02T10:00:00+0000] [ALPM] installed e\x1b[31mvil (1-1)"})
     assert machine.ask("package_history").result["changes"][0]["name"] == "evil"
+
+
+def test_the_quick_lane_looks_up_the_package_that_a_question_names(arch, home):
+    arch.install(editor="1.0-1")
+    answer = home.run("assistant", "ask", "--quick", "is editor installed?")
+    assert "$ horneroctl package info editor\neditor 1.0-1 is installed" in answer.out

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from assistant_service.catalogue import lexicon
 from assistant_service.catalogue.registry import catalogue
-from assistant_service.catalogue.router import route
+from assistant_service.catalogue.router import calls, route
 from assistant_service.catalogue.tool import Kind
 from assistant_service.catalogue.wording import split_words, terms, words_in
 
@@ -16,7 +16,7 @@ VOCABULARIES = [text for tool in catalogue().values() for text in astuple(tool.v
 
 
 def names(question):
-    return [tool.name for tool in route(question)]
+    return [call.tool.name for call in calls(question)]
 
 
 def labelled():
@@ -72,3 +72,37 @@ def test_every_declared_term_can_match():
     for text in (*VOCABULARIES, *lexicon.SHARED.values(), *signs):
         for word in (word for term in terms(text) for part in term for slot in part for word in slot):
             assert word[1:] in lexicon.SHARED if word.startswith("@") else split_words(word) == [word], word
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("Is Firefox installed?", "firefox"),
+        ("what version of python3.11 do I have", "python3.11"),
+        ("¿Tengo instalado gcc-libs?", "gcc-libs"),
+        ("qué versión de mesa tengo", "mesa"),
+        ("how big is the package g++", "g++"),
+        ("kernel version", None),
+        ("what version of ubuntu is this", None),
+        ("is the dishwasher installed", None),
+        ("is --help installed", None),
+        ("what is love", None),
+    ],
+)
+def test_a_question_that_names_one_package_looks_it_up(question, name):
+    looked_up = [call.arguments for call in calls(question) if call.tool.name == "package_info"]
+    assert looked_up == ([{"name": name}] if name else [])
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("modprobe: FATAL: Module vboxdrv not found in directory /lib/modules/6.9.1-arch1-1", "package_history"),
+        ("borgmatic[812]: repokey archive chunker: partition /srv/vault unwritable", "system_disk"),
+        ("revísame la máquina", "system_checkup"),
+        ("what themes have i got", "theme_list"),
+        ("it rebooted on its own last night, why", "system_logs"),
+    ],
+)
+def test_pasted_output_and_spanish_commands_are_understood_among_strange_words(question, expected):
+    assert names(question)[0] == expected

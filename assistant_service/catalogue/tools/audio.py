@@ -97,7 +97,8 @@ SYSTEM_AUDIO = Tool(
     fast=True,
     vocabulary=Vocabulary(
         sure="""audio, headphone, headset, earbuds, earphones, auricular, audifonos, microphone, mic, microfono,
-        altavoces, speakers, pipewire, pulseaudio, wireplumber, alsa, alsamixer, pactl, wpctl, pavucontrol,
+        altavoces, speakers, pipewire, pulseaudio, wireplumber, alsa, alsamixer, pactl, wpctl, pavucontrol, pa context,
+        snd, sof firmware|audio,
         dummy output, salida ficticia, no sound|audio, sin sonido|audio, no hay|tengo|sale sonido|audio,
         sound|audio card|server|output|device|input|driver, salida|tarjeta|dispositivo de audio|sonido,
         default sink|source, soundcard, unmute, sound + work|gone|stop|broken|cut|come|crackle|output|missing|dead,
@@ -106,6 +107,6 @@ SYSTEM_AUDIO = Tool(
         silenciado, muteado, mudo, silent, silence, silencio, hear, oigo, oye, oyen, escucha, escucho, no suena,
         crackling, too quiet, inaudible, music|musica|video|youtube|spotify + play|nothing|quiet|suena,
         quiet + too|very|dead|so|super, static, popping, distorted, distorsionado, entrecortado, jack, playback,
-        no sound, deaf, sordo, echo, sink, muffled, robotic, tinny""",
+        deaf, sordo, echo, sink, muffled, robotic, tinny""",
     ),
 )

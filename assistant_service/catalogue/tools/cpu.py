@@ -99,12 +99,14 @@ SYSTEM_CPU = Tool(
         carga del sistema|procesador, carga media|promedio, thermal throttling, task manager,
         administrador de tareas, runaway|rogue|stuck|busy|zombie|background|top process, cpu|processor|procesador|
         core|nucleo + busy|usage|use|load|100|max|peg|spike|hog|eat|high|idle|pin|burn|chew|hammer|uso|consume|tope|
-        alto|saturado|come, which|what|que process|proceso, load avg, cpu bound, all cores""",
+        alto|saturado|come, which|what|que process|proceso, cpu bound, all cores""",
         likely="""@slow, @frozen, @greedy, processor, procesador, throttle, load, cores, pegged, maxed out, al 100,
         a tope, process, proceso, busy, overloaded, sobrecargado, saturado, fps, frame drops|rate, dropping frames,
         cycles, performance, rendimiento, running + background, corriendo|ejecutando + fondo|plano, working so hard,
         what is running, whats running, que esta corriendo, que se esta ejecutando, mining, miner, minando, minero,
-        berserk, haywire, pinned, spinning + core|process|loop, infinite|busy loop,
+        berserk, haywire, going|go nuts|crazy|wild|mad,
+        idle + percent, @eating + percent + @software, crypto miner|mining,
+        al palo|mango, nucleos, proc, pinned, spinning + core|process|loop, infinite|busy loop,
         @machine + doing|working|haciendo|trabajando + now|background|hard|ahora|tanto, faster, speed + @machine,
         @eating + everything|todo, full tilt""",
         related="@hot, @noisy, battery|bateria + drain|dies|gasta|dura, 100",

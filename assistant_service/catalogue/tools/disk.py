@@ -65,7 +65,7 @@ def _summary(context: Context, disks: list[tuple[Mount, Space]]) -> str:
         for mount, space in disks
         if not mount.read_only and (mount.kind != "tmpfs" or thresholds.DISK_USED.level(_fullness(space)))
     ]
-    locked = [f"{_name(context, mount, 30)} is read-only" for mount, _ in disks if mount.read_only]
+    locked = [f"{_name(context, mount, 30)} is read-only" for mount, _ in disks if mount.forced_read_only]
     return f"Disk: {', '.join(told[:2] + locked[:2]) or 'no disk gave its size'}."
 
 
@@ -174,10 +174,11 @@ SYSTEM_DISK = Tool(
         free|disk|storage space, espacio libre|disponible|insuficiente, space + left|remaining|free|@bytes,
         not enough space, low on space|storage|disk, nas, samba, cifs, sshfs, network share|mount|drive,
         failed to write, disk quota""",
-        likely="""disk, disco, hard drive|disk, drive, storage, almacenamiento, space, espacio, partition,
+        likely="""disk, disco, drive, storage, almacenamiento, space, espacio, partition,
         particion, mount, montado, montaje, trash, papelera, cache, read only, readonly, solo lectura, free up,
         liberar, clean up, cleanup, limpiar, out of room, room + left|enough|much|have|make, no cabe,
-        sin sitio|lugar, root|home|boot|var|raiz|folder|carpeta + full|lleno|llena|big|huge|fill|ocupa,
+        no room, sin sitio|lugar,
+        root|home|boot|var|raiz|folder|carpeta + full|lleno|llena|big|huge|fill|ocupa,
         cannot|cant|wont|unable|fail|couldnt|not + save|write, no + puedo|deja|puede + guardar|escribir|grabar,
         big|large|huge|biggest|largest files|folders, archivos grandes|pesados, what + delete, que + borrar, ocupa,
         fit|cabe|caben|entra + @bytes|game|juego|install|download|here|aqui,

@@ -107,9 +107,10 @@ SYSTEM_LOGS = Tool(
         sure="""journalctl, journald, dmesg, syslog, segfault, segmentation fault, core dumped,
         kernel panic|oops|log|messages|error, system|error|crash log|journal,
         registro|registros|bitacora del sistema, violacion de segmento, io error, i o error, input output error,
-        call trace""",
+        call trace, protection|page|bus fault, error|wrong|happened|crash + last|previous boot""",
         likely="""logs, log, logged, journal, registro, bitacora, crash, crasheo, errors, errores, warnings,
-        advertencias, error messages, mensajes de error, what happened, que paso""",
+        advertencias, error messages, mensajes de error, what happened, que paso,
+        reboot|restart|reinicia|reinicio + itself|own|randomly|unexpectedly|spontaneously|solo|sola""",
         related="@frozen, reboots, se reinicia, black screen, pantalla negra",
     ),
 )

@@ -125,9 +125,11 @@ SYSTEM_MEMORY = Tool(
         app|program|process|browser|firefox|chrome|tab|game|build|compiler|it + killed|kills, app|program|browser|
         firefox|chrome|tab|window + randomly|keep|itself|themselves + close|die|crash|disappear|quit,
         se cierra|cierran + solo|sola|solos|solas, mata|mato|matando + proceso|programa, @eating + @bytes,
-        @bytes + free|used|available|libres, headroom, room|enough + vm|virtual,
+        @bytes + free|used|available|libres,
+        @bytes + nothing|nada + open|running|abierto, headroom, room|enough + vm|virtual,
         @software + vanish|disappear|killed|dies|desaparece, se me|le cierra|cierran, se cierra + nada|repente,
-        close + by|on + itself|themselves|own, aw snap, paging, @software + @bytes + on|at|using|needs""",
+        close + by|on + itself|themselves|own, aw snap, paging, free says|shows,
+        kill|nuke|terminate|zap + by the kernel|system, @software + @bytes + on|at|using|needs""",
         related="@slow, @frozen, killed, leak, too many tabs, muchas pestanas, @greedy, @bytes",
     ),
 )

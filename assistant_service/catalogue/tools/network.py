@@ -169,6 +169,7 @@ SYSTEM_NETWORK = Tool(
         puerto, latency, latencia, airplane|flight mode, modo avion, navegar,
         website|site|page|web|webpage|pagina + load|open|reach|timeout|carga|cargan|abre|abren,
         cable + detect|plug|network|conectado, hotspot, modem, bandwidth, buffering, mbps, timed out, timeout,
-        unreachable, ssh + connect|reach, cobertura, firewall, browse, time out""",
+        unreachable, ssh + connect|reach, cobertura, firewall, browse, time out,
+        on|using|en 22|80|443|3000|3306|5000|5432|6379|8000|8080""",
     ),
 )

@@ -15,6 +15,19 @@ from assistant_service.core.errors import AssistantError
 
 _SHOWN = 40
 _NAME = r"[A-Za-z0-9][A-Za-z0-9@._+:-]{0,127}"
+_ONE = r"(?:(?:the|el) )?(?:(?:package|paquete) )?NAME(?: package)?"
+_ASKING_ABOUT_ONE = (
+    rf"(?:is|do i have|have i got|did i|(?:check|tell me|see) (?:if|whether)(?: i have)?) {_ONE}"
+    r"(?: is)?(?: even| already)? installed(?: here| yet| or not| on (?:this|my) \w+)?",
+    rf"(?:what|which|whats the|what is the) version of {_ONE}(?: (?:do|am|is|have) .*)?",
+    rf"(?:(?:what|which|whats my|what is my|my) )?{_ONE} version(?: (?:do|am|is|have) .*)?",
+    r"(?:(?:info|details|tell me) (?:about|on|of|for) |how big is |what depends on |what is )(?:the )?"
+    r"(?=.*\bpackage\b)" + _ONE,
+    rf"(?:tengo|esta) instalad[oa] {_ONE}",
+    rf"(?:tengo |esta )?{_ONE}(?: esta)? instalad[oa]",
+    rf"(?:que |cual es la )?version de {_ONE}(?: (?:tengo|hay|uso|estoy|esta)\b.*)?",
+    r"(?:info|informacion|detalles) (?:del|sobre el) paquete NAME",
+)
 
 
 def describe_package(context: Context, name: str) -> Outcome:
@@ -70,7 +83,7 @@ PACKAGE_INFO = Tool(
     "Whether one package is installed, with its version, size and dependencies.",
     "packages",
     describe_package,
-    (Parameter("name", "The package's exact name.", "bash", pattern=_NAME),),
+    (Parameter("name", "The package's exact name.", "bash", pattern=_NAME, asked_as=_ASKING_ABOUT_ONE),),
     seconds=25,
     fast=True,
 )
@@ -87,12 +100,14 @@ PACKAGE_HISTORY = Tool(
         historial de paquetes|actualizaciones|pacman, reboot required|needed|pending,
         recently installed|upgraded|updated|removed, ultima actualizacion,
         last|latest|recent|yesterdays|todays update|upgrade|install,
-        package|paquete + recent|lately|last|yesterday|ultimo|ayer""",
+        package|paquete + recent|lately|last|yesterday|ultimo|ayer,
+        after|since|broke|despues|desde + syu|pacman|apt|dnf|yay|paru + changed|broke|cambio|rompio""",
         likely="""install|installed|upgraded|updated|removed|uninstalled|changed + recently|lately|yesterday|today|
         last|week|when|ago, after|since|broke + update|upgrade,
         what did|got|was|have + install|update|upgrade|removed, what changed,
         need|should|have|must + reboot|restart, necesito|debo|falta|tengo|hay + reiniciar, que cambio, instale,
         actualice, se instalo|actualizo|instalaron|actualizaron, despues|desde|tras + actualizar|actualizacion,
+        get|got + bumped|updated|upgraded, module + not found, modprobe, dkms,
         last time + update|upgrade, instalado|actualizado + ayer|hoy|semana|recientemente|ultimamente, downgrade""",
     ),
 )

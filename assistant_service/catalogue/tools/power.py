@@ -120,6 +120,7 @@ SYSTEM_POWER = Tool(
         power bank|brick|supply, hold a charge, runs out + fast|quickly|hour, se descarga,
         last + hour|minutes + only|barely, dura + poco|nada|hora, mains, wattage,
         @machine + shut|power|turn off|down, lose|drop|pierde|baja + percent|ciento, @machine + die|muere,
+        from + to + percent,
         se me|le descarga|agota|acaba""",
         related="throttle",
     ),

@@ -63,7 +63,8 @@ THEME_LIST = Tool(
     vocabulary=Vocabulary(
         sure="""theme pack|packs, paquete|paquetes de tema|temas,
         hornero|horneroos|desktop|escritorio + themes|temas, themes|temas + installed|instalados""",
-        likely="""themes, temas, skins, rices, theme|tema|look|looks|skin + list|available|other|another|switch|
+        likely="""what|which|que|my|mis themes|temas,
+        themes, temas, skins, rices, theme|tema|look|looks|skin + list|available|other|another|switch|
         change|choose|pick|options|try|different|otro|cambiar|elegir|disponible|lista""",
     ),
 )

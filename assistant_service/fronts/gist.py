@@ -11,6 +11,7 @@ from assistant_service.signals.levels import Level
 LIMIT = 280  # in UTF-16 units, where HorneroOS's Companion cuts
 _WARNINGS = (Level.STOP, Level.CAUTION)
 _LEAST_LEAD = 40
+_NEARBY = 2000
 # A reply holds no control character, so these can stand for its marked phrases, which nothing may then split.
 _PLACE = re.compile("\0([0-9]+)\1")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+(?![a-z])|(?<=[\u3002\uff01\uff1f])")
@@ -38,9 +39,9 @@ def gist(reply: str, spans: Sequence[Json]) -> str:
     for index, span in enumerate(spans):
         level, phrase = Level(span["level"]), reply[span["start"] : span["end"]]
         marked.append(_Marked(level, " ".join((phrase if span["in_code"] else _unmarked(phrase)).split())))
-        parts += [reply[end : span["start"]], f"\0{index}\1"]
+        parts += [_ends_of(reply[end : span["start"]]), f"\0{index}\1"]
         end = span["end"] + len(level.word)
-    return _Summary(marked).of(list(_sentences("".join([*parts, reply[end:]]))))
+    return _Summary(marked).of(list(_sentences("".join([*parts, _ends_of(reply[end:])]))))
 
 
 def shorten(text: str, limit: int = LIMIT) -> str:
@@ -108,8 +109,13 @@ class _Summary:
         return min(self._warnings_in(sentence), key=lambda level: level.severity)
 
 
+def _ends_of(text: str) -> str:
+    """A reply can be megabytes long, and only its opening and what is near a marked phrase can be said."""
+    return text if len(text) <= 2 * _NEARBY else f"{text[:_NEARBY]}\n…\n{text[-_NEARBY:]}"
+
+
 def _sentences(text: str) -> Iterator[str]:
-    """Past the opening, only those of lines with a marked phrase: a reply can be megabytes long."""
+    """Past the opening, only those of lines with a marked phrase."""
     opening = 0
     for line in map(Blocks().read, text.split("\n")):
         if line.kind in (Kind.OPENING_FENCE, Kind.CLOSING_FENCE):

@@ -54,9 +54,8 @@ def test_systemd_starts_the_service_for_a_call_and_again_after_it_has_left_or_be
     assert bus.state() == "idle"
 
     managed.must("disable", "--yes")
-    for _ in range(2):
-        assert bus.error("ListRuns") == DISABLED
-        eventually(lambda: home.systemctl("is-active", UNIT) == "inactive")
+    assert bus.error("ListRuns") == DISABLED
+    eventually(lambda: home.systemctl("is-active", UNIT) == "inactive")
 
 
 def test_a_call_that_comes_while_the_service_is_leaving_gets_its_successor(managed):

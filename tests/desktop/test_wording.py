@@ -49,6 +49,10 @@ def test_a_long_reply_leads_with_its_stop_then_its_caution_each_in_its_sentence(
     assert text.endswith("room. …")
 
 
+def test_a_stop_is_found_at_the_end_of_megabytes_of_unclosed_emphasis():
+    assert said("*a " * 2_000_000, "\n\nSo ", ("stop", "wait"), ".").startswith("So wait (stop). … *a *a")
+
+
 def test_a_go_is_not_said_without_the_rest_of_its_sentence():
     assert said("Well, ", ("go", "delete it"), ", but only if " + "this and " * 40 + "that.") == "Well,…"
 

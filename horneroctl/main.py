@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 from horneroctl.handover import hand_over
 
@@ -9,16 +10,25 @@ from horneroctl.handover import hand_over
 def main() -> int:
     arguments = sys.argv[1:]
     hand_over(arguments)
+    _reopen_closed_streams()
     try:
         from horneroctl.dispatch import dispatch
 
         status = dispatch(arguments)
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The reader has all it wants. Without this, Python complains while it flushes on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains while it flushes on the way out
+        if not isinstance(error, BrokenPipeError):  # where the reader has all that it wants
+            with suppress(OSError):
+                os.write(2, f"The output could not be written: {error.strerror}.\n".encode())
         return 1
     return status
+
+
+def _reopen_closed_streams() -> None:
+    """Otherwise the next file or socket to be opened would take a stream's number, and be printed to."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), mode))

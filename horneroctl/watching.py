@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
-from assistant_service.core.events import Event
+from assistant_service.core.events import Event, how_to_answer
 from assistant_service.core.text import clean_values
 from horneroctl.cli import invocation
 from horneroctl.connection import service_client
@@ -72,7 +72,7 @@ class PersonWatcher(Watcher):
                 self._waiting.pop(event.extra["request"], None)
                 self._close_prompt()
                 self._turn_to("activity")
-                self._lines.line(f"· The request was {event.text}.")
+                self._lines.line(f"· The request {'has' if event.text == 'expired' else 'was'} {event.text}.")
                 self._lines.begin("", "thinking")
 
     def on_tick(self) -> None:
@@ -133,11 +133,8 @@ class PersonWatcher(Watcher):
         self._show_card(request)
         seconds = max(0, round(request.extra["expiresAt"] - time.time()))
         if not can_prompt():
-            answer = (
-                f"approve {self._run} {'approve|deny' if request.extra['canApprove'] else 'deny'} --request {reference}"
-            )
-            answer = f"clarify {self._run} TEXT" if request.type == "clarify" else answer
-            self._lines.say(f"Waiting up to {seconds} s for: horneroctl assistant {answer}")
+            answer = how_to_answer(self._run, request.type, reference, approvable=request.extra["canApprove"])
+            self._lines.say(f"Waiting up to {seconds} s for your answer.\n{answer}")
         elif request.type == "clarify":
             self._prompt = request, Prompt("Your answer: ")
         elif request.extra["canApprove"]:

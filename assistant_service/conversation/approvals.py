@@ -16,6 +16,7 @@ from assistant_service.store.cards import Card, Cards, CardState
 
 PENDING = "horneroctl assistant pending"
 _TEXT_LIMIT = 7000  # the HorneroOS shell refuses to allow a longer request than 8,000 characters
+_ANSWERS = (CardState.APPROVED, CardState.DENIED, CardState.EXPIRED)
 _NO_CARD = (
     "NO CARD\nHermes asks for approval, but not for a call that the assistant has previewed. "
     "Deny it unless you know why it asks. In its own words:"
@@ -30,6 +31,8 @@ class Approvals:
         self._cards = cards
         self._run = run
         self._lock = threading.RLock()
+        # A service that died between storing an answer and relaying it has left Hermes waiting.
+        self._maybe_unsent = [card for card in cards.of_run(run.id)[-1:] if card.state in _ANSWERS]
 
     def pending(self) -> list[Card]:
         return self._cards.of_run(self._run.id, CardState.PENDING)
@@ -48,6 +51,7 @@ class Approvals:
         """For a Hermes that lists what it waits for."""
         with self._lock:
             waiting = {(control.prompt_id, control.generation): control for control in controls}
+            self._resend(lambda card: (card.prompt_id, card.generation) in waiting)
             for card in self._cards.of_run(self._run.id):
                 if waiting.pop((card.prompt_id, card.generation), None) is None and card.state is CardState.PENDING:
                     self._settle(card, CardState.WITHDRAWN)
@@ -59,6 +63,7 @@ class Approvals:
         with self._lock:
             if not self.pending() and (staged := self._cards.of_run(self._run.id, CardState.STAGED)):
                 self.raised(Control("approval", "", staged[-1].id))
+            self._resend(lambda card: self._cards.of_run(self._run.id)[-1] == card)
 
     def withdraw(self, *, gates_only: bool = False) -> None:
         with self._lock:
@@ -94,6 +99,11 @@ class Approvals:
         self._run.linked.wait(30)
         with self._lock:
             return self._answer(self._answerable("clarify", None), CardState.ANSWERED, _words(answer))
+
+    def _resend(self, awaited: Callable[[Card], bool]) -> None:
+        unsent, self._maybe_unsent = self._maybe_unsent, []
+        for card in filter(awaited, unsent):
+            self._relay(card, _choice(approve=card.state is CardState.APPROVED))
 
     def _without_card(self, control: Control) -> Card:
         words = reveal(control.description[:_TEXT_LIMIT])

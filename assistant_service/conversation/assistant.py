@@ -17,6 +17,7 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools
 from assistant_service.core.errors import AssistantError, UsageError
 from assistant_service.core.events import Event, Mode, Status
+from assistant_service.core.secrets import MASK
 from assistant_service.core.text import clean
 from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle.installation import Installation
@@ -65,6 +66,7 @@ class Assistant:
         if question.conversation:
             self._conversations.get(question.conversation)
         link = self._readiness.link(installation)
+        text, attached = (each.replace(link.gateway.key, MASK) for each in (text, clean(question.attached)))
         with self._lock:
             if question.run in self._stopped_early:
                 raise cancelled()
@@ -74,7 +76,7 @@ class Assistant:
                 conversation = self._conversation_for(question)
                 mode, model = question.mode or conversation.mode, link.model.name if link.model else ""
                 record = RunRecord(
-                    *(question.run, conversation.id, mode, model, text, clean(question.attached)),
+                    *(question.run, conversation.id, mode, model, text, attached),
                     environment=for_tools(question.environment),
                     created=time.time(),
                 )

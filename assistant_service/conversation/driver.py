@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from assistant_service.conversation import prompt
 from assistant_service.conversation.approvals import Approvals
@@ -60,11 +61,12 @@ class Driver:
         try:
             ended = work()
             problem = self._conclude(ended) if ended else None
-            self.approvals.withdraw()
         except Exception as error:
             if not isinstance(error, AssistantError):
                 logging.exception("Run %s broke", run.id)
             problem = explain(error)
+        with suppress(AssistantError):  # the store's failure is for `end` to report
+            self.approvals.withdraw()
         run.end(problem, ended)
         if ended is None:
             stop_in_hermes(run)

@@ -23,6 +23,9 @@ def forget(installation: Installation, database: Database, conversation: str) ->
         raise AssistantError("session.busy", what, f"horneroctl assistant stop {last.id}")
     if last and not _delete_through_gateway(installation, conversation):
         _delete_through_program(installation, conversation)
+    # Hermes 0.19 writes a request that its provider refused to a file, and leaves that when the session goes.
+    for dump in installation.profile.home.glob(f"sessions/request_dump_{conversation}_*"):
+        dump.unlink(missing_ok=True)
     Conversations(database).delete(conversation)
 
 

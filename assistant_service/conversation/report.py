@@ -3,7 +3,7 @@
 import time
 
 from assistant_service.core.envelope import Json, Outcome
-from assistant_service.core.events import Status
+from assistant_service.core.events import Status, how_to_answer
 from assistant_service.store.cards import Card, Cards, CardState
 from assistant_service.store.database import Database
 from assistant_service.store.runs import RunRecord, Runs
@@ -58,12 +58,8 @@ def _request_json(card: Card) -> Json:
 
 
 def _describe_request(card: Card) -> str:
-    answer = (
-        f"approve {card.run} {'approve|deny' if card.approvable else 'deny'} --request {card.reference}"
-        if card.kind == "approval"
-        else f"clarify {card.run} TEXT"
-    )
-    return f"{card.text}\nIt expires in {_seconds_left(card)} s. To answer: horneroctl assistant {answer}"
+    answer = how_to_answer(card.run, card.kind, card.reference, approvable=card.approvable)
+    return f"{card.text}\nIt expires in {_seconds_left(card)} s.\n{answer}"
 
 
 def _seconds_left(card: Card) -> int:

@@ -37,3 +37,11 @@ class Event:
     def from_frame(cls, frame: Json) -> "Event":
         extra = {key: value for key, value in frame.items() if key not in ("type", "text", "seq")}
         return cls(frame["type"], frame["text"], extra, frame["seq"])
+
+
+def how_to_answer(run: str, kind: str, request: str, *, approvable: bool) -> str:
+    """Whole commands, one to a line: pasted into a shell, `approve|deny` would approve."""
+    if kind == "clarify":
+        return f"To answer:  horneroctl assistant clarify {run} TEXT"
+    verbs = ("deny", "approve") if approvable else ("deny",)
+    return "\n".join(f"{f'To {verb}:':<12}horneroctl assistant approve {run} {verb} --request {request}" for verb in verbs)

@@ -111,7 +111,7 @@ def pick() -> Outcome:
     """Open Hermes's own picker of providers and models, for the assistant's profile."""
     installation = Installation.load(os.environ)
     hermes, profile = find_hermes(installation.settings, os.environ), installation.profile
-    if not (can_prompt() and sys.stdin and sys.stdin.isatty()):
+    if not (can_prompt() and sys.stdin.isatty()):
         what = "Hermes's picker needs a terminal. Without one, name an OpenAI-compatible server."
         raise AssistantError("model.needs-terminal", what, "horneroctl assistant model set ID --url URL --yes")
     Receipts(installation.paths).make_folder(profile.workdir)

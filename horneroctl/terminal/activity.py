@@ -45,7 +45,7 @@ class ActivityLines:
 
     def __init__(self, *, quiet: bool, spins: bool) -> None:
         self._quiet = quiet
-        self._terminal = bool(sys.stderr and sys.stderr.isatty())
+        self._terminal = sys.stderr.isatty()
         self._styled = self._terminal and takes_styles()
         self._spins = spins and self._styled and not quiet
         self._waits: dict[str, tuple[str, float]] = {}
@@ -116,6 +116,5 @@ class ActivityLines:
         return f"\x1b[2m{text}\x1b[22m" if self._styled else text
 
     def _write(self, text: str) -> None:
-        if sys.stderr:
-            sys.stderr.write(text)
-            sys.stderr.flush()
+        sys.stderr.write(text)
+        sys.stderr.flush()

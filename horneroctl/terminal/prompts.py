@@ -12,11 +12,19 @@ from horneroctl.cli import invocation
 
 def can_prompt() -> bool:
     """A compositor's children can inherit a terminal that nobody sees, hence the test for the foreground."""
-    if invocation().json or not (sys.stderr and sys.stderr.isatty()):
+    if invocation().json or not sys.stderr.isatty():
         return False
     try:
-        return os.tcgetpgrp(sys.stderr.fileno()) == os.getpgrp()
+        return os.tcgetpgrp(sys.stderr.fileno()) == os.getpgrp() and _takes_lines(sys.stderr.fileno())
     except OSError:
+        return False
+
+
+def _takes_lines(terminal: int) -> bool:
+    """Not while a pager has the keyboard, as in `ask | less`: its `y` scrolls up, and must not approve."""
+    try:
+        return bool(termios.tcgetattr(terminal)[3] & termios.ICANON)
+    except termios.error:
         return False
 
 
@@ -30,11 +38,11 @@ class Prompt:
         os.write(self._terminal, clean(question).encode())
 
     def answer(self, seconds: float | None) -> str | None:
-        if not select.select([self._terminal], [], [], seconds)[0]:
+        if not select.select([self._terminal], [], [], seconds)[0] or not _takes_lines(self._terminal):
             return None
         line = os.read(self._terminal, 4096)
         self._line_ended = line.endswith(b"\n")
-        return line.decode(errors="replace").strip()
+        return line.decode(errors="replace").strip() if self._line_ended else ""
 
     def close(self) -> None:
         if not self._line_ended:

@@ -67,6 +67,12 @@ def test_a_usage_error_exits_two_and_names_an_example(home, line):
     assert home.run("--json", *line.split()).json["code"].endswith(".usage")
 
 
+@pytest.mark.parametrize(("line", "status"), [("status >/dev/full", 1), ("status >&- <&-", 0), ("ask Hi >&- 2>&-", 1)])
+def test_a_full_or_closed_stream_is_no_crash(home, line, status):
+    ran = home.run("-c", f"{home.horneroctl} assistant {line}", program="sh")
+    assert (ran.status, "unexpected" in ran.text) == (status, False)
+
+
 def test_quiet_hides_success_but_not_failure(home):
     assert home.run("--quiet", "assistant", "status").text == ""
     assert "disabled" in home.run("--quiet", "assistant", "health").text

@@ -5,6 +5,7 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -256,6 +257,43 @@ def test_with_nobody_there_the_question_waits_and_says_how_to_answer(desk):
     desk.must("approve", waiting["runId"], "approve", "--request", waiting["request"])
     ran = finish(asking)
     assert (ran.out, f"--request {waiting['request']}" in ran.err, desk.theme()) == ("Done.\n", True, "Nord")
+
+
+def test_the_printed_command_that_denies_does_so_when_pasted_into_a_shell(desk):
+    stream = desk.begin(applying("Nord"))
+    stream.until("approval")
+    [line] = [line for line in desk.must("pending").out.splitlines() if "deny" in line]
+    path = f"{Path(desk.home.horneroctl).parent}:/usr/bin:/bin"
+    assert desk.home.run("-c", line[line.index("horneroctl") :], program="sh", env={"PATH": path}).out == "Denied.\n"
+    stream.end()
+    assert desk.theme() == "Old"
+
+
+def test_a_key_that_is_meant_for_a_pager_is_no_answer(desk):
+    desk.model.script = applying("Nord")
+    with closing(Terminal(desk.home)) as terminal:
+        terminal.command("stty -icanon; horneroctl assistant ask Hello")
+        assert "[y/N]" not in terminal.await_text("To approve:")
+        terminal.type("y")
+        desk.must("approve", desk.must("pending", "--json").data["runIds"], "deny")
+        terminal.await_text("[exit 0]")
+    assert desk.theme() == "Old"
+
+
+def test_an_answer_that_a_dead_service_had_stored_but_not_relayed_still_reaches_hermes(desk):
+    stream = desk.begin(applying("Nord"))
+    code = stream.until("approval")["code"]
+    with closing(sqlite3.connect(desk.state / "assistant.db")) as database, database:
+        database.execute("UPDATE cards SET state = 'denied' WHERE code = ?", [code])
+    desk.kill(desk.services())
+    assert (stream.end()["ok"], desk.theme()) == (True, "Old")
+
+
+def test_a_card_is_withdrawn_when_the_gateway_dies(desk):
+    stream = desk.begin(applying("Nord"))
+    stream.until("approval")
+    desk.kill(desk.gateways())
+    assert (stream.until("approval.settled")["text"], stream.end()["code"]) == ("withdrawn", "gateway.died")
 
 
 def test_with_yolo_forced_on_nothing_changes_and_without_the_hook_the_proof_fails(assistant):

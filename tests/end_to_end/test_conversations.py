@@ -123,6 +123,19 @@ def test_delete_removes_the_conversation_here_and_in_hermes(live, gateway):
     assert live.hermes("GET", f"/api/sessions/{id}").status_code == 404
 
 
+def test_delete_also_removes_the_request_that_hermes_dumped_after_a_refusal(live):
+    id = live.ask([{"status": 401}]).data["sessionId"]
+    assert list(live.profile.glob(f"sessions/*{id}*"))
+    live.must("sessions", "delete", id, "--yes")
+    assert not list(live.profile.glob(f"sessions/*{id}*"))
+
+
+def test_the_gateways_own_key_is_masked_though_it_has_no_telling_shape(live):
+    key = (live.home.path / ".config/hornero/assistant.key").read_text().strip()
+    live.ask([{"text": "Hm."}], input=f"{key}\n", question=f"What is {key}?")
+    assert key not in json.dumps(live.model.requests) + live.must("sessions", "export", "--json").out
+
+
 def test_chat_without_a_terminal_takes_a_question_a_line(live):
     assert live.must("chat", input="One\n\nTwo\n/new\nThree\n").out == "Hello from the model.\n" * 3
     assert [len(request["messages"]) for request in live.model.requests] == [2, 4, 2]

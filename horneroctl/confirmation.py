@@ -12,6 +12,7 @@ import click
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import clean
+from horneroctl.terminal.activity import ActivityLines
 from horneroctl.terminal.prompts import agrees, can_prompt
 
 
@@ -31,13 +32,24 @@ class Confirmation:
         plan = "This will:\n" + "\n".join(f"  - {step}" for step in steps) if steps else "There is nothing to change."
         if self.dry_run:
             return Outcome(plan, {**(data or {}), "dryRun": True}, {"dryRun": True, "steps": list(steps)})
-        if self.interactive and steps:
-            print(clean(plan), file=sys.stderr)
+        if steps:
+            self._obtain(plan, lambda: print(clean(plan), file=sys.stderr), data)
+        return act()
+
+    def after_card(self, card: str, light: str, act: Callable[[], Outcome], data: Mapping[str, object]) -> Outcome:
+        """The same, for what a card describes."""
+        if self.dry_run:
+            return Outcome(card, {**data, "dryRun": True}, {"dryRun": True, "card": card})
+        self._obtain(card, lambda: ActivityLines(quiet=False, spins=False).card(card, light), data)
+        return act()
+
+    def _obtain(self, text: str, show: Callable[[], None], data: Mapping[str, object] | None) -> None:
+        if self.interactive:
+            show()
             if not agrees("Go ahead?"):
                 raise AssistantError("confirmation.declined", "Nothing was changed.", data=data)
-        elif not self.yes and steps:
-            raise AssistantError("confirmation.required", f"{plan}\nNothing was changed yet.", _with_yes(), data=data)
-        return act()
+        elif not self.yes:
+            raise AssistantError("confirmation.required", f"{text}\nNothing was changed yet.", _with_yes(), data=data)
 
 
 def _with_yes() -> str:

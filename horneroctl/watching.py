@@ -66,6 +66,9 @@ class PersonWatcher(Watcher):
                 self._waiting[event.extra["request"]] = (
                     event  # shown at the next tick, unless a replay settles it first
                 )
+            case "notes":
+                self._turn_to("activity")
+                self._lines.line(f"· {event.text}")
             case "card":
                 self._show_card(event)
             case "approval.settled":

@@ -12,6 +12,8 @@ REVEALS = {
     "Recognisable secrets are masked; others are not.",
     "change-appearance": "The themes and colour scheme in use, and the names of the settings files that hold them.",
     "change-services": "Whether a service of yours exists and runs, and why it failed to start.",
+    "notes": "The text of the notes that you have accepted, with the questions that they bear on.",
+    "plans": "Nothing more. The model may propose steps, which only you can run.",
 }
 
 

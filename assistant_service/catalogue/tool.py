@@ -19,6 +19,7 @@ from assistant_service.core.text import one_line
 class Kind(StrEnum):
     READ = "read-only"
     CHANGE = "change"
+    PROPOSAL = "proposal"
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,16 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
+from dataclasses import replace
 from functools import partial
 
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.approvals import Approvals, not_pending
 from assistant_service.conversation.audience import Viewer
 from assistant_service.conversation.driver import Driver
+from assistant_service.conversation.plans.execution import Execution
+from assistant_service.conversation.plans.summary import result_of
 from assistant_service.conversation.relay import Observer, Relay
 from assistant_service.conversation.report import report, report_pending
 from assistant_service.conversation.run import STOP_SECONDS, Run, cancelled
@@ -22,9 +25,10 @@ from assistant_service.core.text import clean
 from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.readiness import Readiness
-from assistant_service.protocol.messages import Question
+from assistant_service.protocol.messages import Grant, Question
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
+from assistant_service.store.plans import Plans
 from assistant_service.store.runs import RunRecord, Runs
 
 _HEARTBEAT_SECONDS = 5
@@ -132,6 +136,11 @@ class Assistant:
     def clarify(self, id: str, answer: str) -> Outcome:
         self._approvals(id, None).clarify(clean(answer))
         return Outcome("Answered.", {"runId": id}, {"runId": id})
+
+    def carry_out(self, grant: Grant, report: Callable[[Event], None]) -> Outcome:
+        """Run a plan on the caller's thread, until it ends or pauses."""
+        Execution(self._db, self.gate, replace(grant, environment=for_tools(grant.environment)), report).run()
+        return result_of(Plans(self._db).get(grant.plan))
 
     def driver_of_session(self, session: str) -> Driver | None:
         """A conversation has one run at a time, so Hermes's session names the run."""

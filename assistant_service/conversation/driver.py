@@ -9,12 +9,13 @@ from contextlib import suppress
 from assistant_service.conversation import prompt
 from assistant_service.conversation.approvals import Approvals
 from assistant_service.conversation.follower import Follower, gateway_died
+from assistant_service.conversation.recall import recall
 from assistant_service.conversation.run import Run, cancelled
 from assistant_service.conversation.watchdog import stop_in_hermes, watch
 from assistant_service.core.environment import network_settings
 from assistant_service.core.errors import AssistantError, explain
-from assistant_service.core.events import Status
-from assistant_service.core.settings import EVIDENCE_FIRST
+from assistant_service.core.events import Event, Mode, Status
+from assistant_service.core.settings import CAPABILITIES, EVIDENCE_FIRST, NOTES_BUDGET
 from assistant_service.gate.content import neutralise
 from assistant_service.gate.gate import Caller, Gate
 from assistant_service.hermes.failures import failure_of, failure_to_submit
@@ -25,6 +26,7 @@ from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.readiness import Link, Readiness
 from assistant_service.store.cards import Cards
 from assistant_service.store.database import Database
+from assistant_service.store.notes import Notes
 from assistant_service.store.runs import Runs
 
 
@@ -35,6 +37,7 @@ class Driver:
         environment = run.record.environment | network_settings(installation.env)
         self.caller = Caller(run.id, run.record.mode, environment, run.cancel, run.emit)
         self._runs = Runs(database)
+        self._notes = Notes(database)
         self._gate = gate
         self._installation = installation
 
@@ -84,12 +87,12 @@ class Driver:
         self._use(link)
         self._gate.policy.admit(run.id)
         evidence = prompt.evidence(self._gate, self.caller, record.question) if run.settings[EVIDENCE_FIRST] else ""
-        text = neutralise(f"{record.prompt}\n\n{evidence}".strip())
+        text = neutralise("\n\n".join(filter(None, (record.prompt, self._recall(), evidence))))
         budget = text_budget(link.model)
         # A quarter more, so that a follow-up still has the whole of an attachment that filled the budget.
         room = max(budget + budget // 4 - len(text.encode()), budget // 4)
         history = prompt.history(self._runs.newest_first(record.conversation), room)
-        instructions = prompt.instructions(self._installation.profile, record.mode)
+        instructions = prompt.instructions(self._installation.profile, record.mode, self._gate)
         self._unblock_session(link)
         if run.cancel.is_set():
             return None
@@ -102,6 +105,15 @@ class Driver:
         if run.cancel.is_set():
             stop_in_hermes(run)
         return Follower(run, self.approvals, link, hermes_run, adopted=False).follow()
+
+    def _recall(self) -> str:
+        run = self.run
+        if not run.settings[CAPABILITIES["notes"]] or run.record.mode is Mode.CHAT:
+            return ""
+        recalled = recall(self._notes, run.record.question, run.settings[NOTES_BUDGET])
+        if ids := [note.id for note in recalled.notes]:
+            run.emit(Event("notes", f"Given your notes: {', '.join(ids)}", {"ids": ids}))
+        return recalled.text
 
     def _resume(self, readiness: Readiness) -> Ended | None:
         hermes_run = self.run.record.hermes_run

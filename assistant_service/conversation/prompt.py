@@ -1,10 +1,12 @@
 """What goes to the model with a question: the skill, earlier turns, and evidence fetched ahead."""
 
+import json
 import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from assistant_service.catalogue.router import route
+from assistant_service.catalogue.tool import Kind
 from assistant_service.core.envelope import Json
 from assistant_service.core.events import Mode, Status
 from assistant_service.core.files import read_bounded
@@ -20,14 +22,20 @@ _MODE_NOTES = {
     Mode.CHAT: "In this conversation you have no tools, and know nothing of this machine.",
     Mode.ASK: "In this conversation you may read, but not propose changes.",
     Mode.AGENT: "",
+    Mode.PLAN: "The person wants a plan. Read what you need, call plan_propose once with the fewest steps that do the "
+    "job, and then say in a sentence or two what it does. Nothing runs until they say so. Besides the read-only "
+    "tools, a step may use:",
 }
 
 
-def instructions(profile: Profile, mode: Mode) -> str:
+def instructions(profile: Profile, mode: Mode, gate: Gate) -> str:
     """Hermes shows a skill only through a toolset that can also write, so the skill travels with each run."""
     skill = read_bounded(profile.skill) or shipped("skills/hornero/SKILL.md").read_bytes()
     body = re.sub(r"\A---\r?\n.*?\n---\r?\n", "", skill.decode("utf-8-sig", errors="replace"), flags=re.DOTALL)
-    return f"{body.strip()}\n\n{_MODE_NOTES[mode]}".strip()
+    note = _MODE_NOTES[mode]
+    if mode is Mode.PLAN:  # where the model is not offered the tools that change things
+        note += "\n" + json.dumps([tool.schema() for tool in gate.step_tools() if tool.kind is Kind.CHANGE])
+    return f"{body.strip()}\n\n{note}".strip()
 
 
 def history(newest_first: Iterable[RunRecord], budget: int) -> list[Json]:

@@ -9,9 +9,12 @@ REPLY_LIMIT = 8 * 1024 * 1024
 
 
 class Mode(StrEnum):
+    """`plan` is for `plan new`, and is not a choice of `--mode`."""
+
     CHAT = "chat"
     ASK = "ask"
     AGENT = "agent"
+    PLAN = "plan"
 
 
 class Status(StrEnum):
@@ -44,4 +47,6 @@ def how_to_answer(run: str, kind: str, request: str, *, approvable: bool) -> str
     if kind == "clarify":
         return f"To answer:  horneroctl assistant clarify {run} TEXT"
     verbs = ("deny", "approve") if approvable else ("deny",)
-    return "\n".join(f"{f'To {verb}:':<12}horneroctl assistant approve {run} {verb} --request {request}" for verb in verbs)
+    return "\n".join(
+        f"{f'To {verb}:':<12}horneroctl assistant approve {run} {verb} --request {request}" for verb in verbs
+    )

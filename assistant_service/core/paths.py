@@ -31,6 +31,7 @@ class Paths:
         self.database = self.state / "assistant.db"
         self.log = self.state / "assistant.log"
         self.receipts = self.state / "assistant-receipts.json"
+        self.window_theme = self.state / "assistant-window-theme"
         self.gateway_output = self.state / "assistant-gateway.log"
         self.service_output = self.state / "assistant-service.log"
         # These four are not under the runtime folder: a login without XDG_RUNTIME_DIR must find them too.

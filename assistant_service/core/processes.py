@@ -37,8 +37,12 @@ class Process:
                 self.wait(seconds)
 
 
+def identify(pid: int, note: str = "") -> Process:
+    return Process(pid, _birth(pid), note)
+
+
 def remember(record: Path, pid: int, note: str = "") -> Process:
-    process = Process(pid, _birth(pid), note)
+    process = identify(pid, note)
     write_private(record, json.dumps(asdict(process)).encode())
     return process
 

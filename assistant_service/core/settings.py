@@ -71,6 +71,9 @@ MAX_SPAN_WORDS = Setting("signals.budget.maxSpanWords", 16, "Words in one marked
 NOTIFICATIONS = Setting("desktop.notifications", True, "Notify of approvals and long runs that nobody is watching.")
 LONG_RUN = Setting("desktop.longRunSeconds", 20, "How long a run must take for its end to be worth a notification.")
 QUICKSHELL = Setting("desktop.quickshell", True, "Mirror runs in HorneroOS's Companion, where it is running.")
+NOTES_BUDGET = Setting(
+    "notes.budgetBytes", 2048, "How much of your notes may go with a question.", least=256, most=4096
+)
 HERMES_PATH = Setting("hermes.path", "", "The hermes program. Setup records it.")
 HERMES_HOME = Setting("hermes.home", "", "Hermes's root folder, which holds our profile. Setup records it.")
 HERMES_MANAGED = Setting("hermes.managedDir", "/etc/hermes", "An administrator's Hermes policy, to carry into ours.")
@@ -85,6 +88,8 @@ CAPABILITIES = {
         "logs": False,
         "change-appearance": False,
         "change-services": False,
+        "notes": False,
+        "plans": False,
     }.items()
 }
 

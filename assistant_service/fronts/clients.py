@@ -15,9 +15,8 @@ from assistant_service.conversation.audience import Audience, Viewer
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
-from assistant_service.fronts.listener import peer_of
-from assistant_service.protocol.channel import Channel
-from assistant_service.protocol.messages import OUTDATED, Question, Surface, take
+from assistant_service.protocol.channel import Channel, Disconnected, peer_of
+from assistant_service.protocol.messages import OUTDATED, Grant, Question, Surface, take
 
 _ARRIVAL_SECONDS = 0.05  # a client that started us tries the socket every 10 ms
 _FIRST_ANSWER_SECONDS = 1
@@ -50,6 +49,8 @@ class Clients:
             raise AssistantError(OUTDATED, f"The running service is version {__version__}, and the client is not.")
         if op == "pending":
             return assistant.pending()
+        if op == "plan":
+            return assistant.carry_out(Grant.from_wire(request), partial(_tell, channel))
         run, after = take(request, "run", str), max(0, take(request, "after", int, 0))
         match op:
             case "ask":
@@ -113,3 +114,8 @@ def _is_attentive(pid: int, surface: Surface) -> bool:
     except (OSError, ValueError):
         return True
     return state != b"T" and (surface is not Surface.PROMPT or state == b"Z" or foreground in (group, b"-1"))
+
+
+def _tell(channel: Channel, event: Event) -> None:
+    with suppress(Disconnected):  # a granted plan goes on without its client
+        channel.send({"event": event.frame()})

@@ -7,10 +7,9 @@ from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from assistant_service.catalogue.tool import Context
-from assistant_service.catalogue.tools.companion import describe_companion
+from assistant_service.catalogue.tools.companion import describe_companion, shell_file
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.progress import ending_of
 from assistant_service.conversation.relay import Observer, Relay
@@ -18,7 +17,6 @@ from assistant_service.core import exec
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
-from assistant_service.core.paths import Paths
 from assistant_service.core.settings import QUICKSHELL
 from assistant_service.core.text import one_line
 from assistant_service.fronts.gist import gist, shorten
@@ -67,7 +65,7 @@ class Mirror(Observer):
             return
         if program := Context(env, 0).program("qs", "quickshell", override="HORNERO_QS_BIN"):
             with self._changed:
-                self._companions[relay] = _Companion(relay, program, {"QS_CONFIG_PATH": _shell_file(env), **env})
+                self._companions[relay] = _Companion(relay, program, {"QS_CONFIG_PATH": shell_file(env), **env})
                 self._queue(self._companions[relay], None)
 
     def heard(self, relay: Relay, events: list[Event], states: list[State]) -> None:
@@ -150,10 +148,3 @@ def _say(companion: _Companion) -> float:
     guard = "" if text[:1].isalnum() and not text.isalpha() else " "
     companion.call("say", guard + text, str(round(seconds * 1000)))
     return seconds
-
-
-def _shell_file(env: Mapping[str, str]) -> str:
-    config = Paths(env).config_home
-    bases = [config, *map(Path, (env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"))]
-    found = next(filter(Path.is_dir, (base / "quickshell/hornero" for base in bases)), config / "quickshell")
-    return str(Path(env.get("HORNERO_QUICKSHELL_CONFIG_DIR") or found) / "shell.qml")

@@ -34,6 +34,7 @@ class Face:
     affects: str
     undoable: bool | None
     checks: list[Json]
+    undo: str = "horneroctl assistant undo"
 
     def to_json(self) -> Json:
         return asdict(self) | {"undoable": self.undoable is not False}
@@ -49,7 +50,7 @@ class Face:
                 f"Check {'passed' if check['passed'] else 'FAILED'}: {check['name']}. {check['detail']}".strip()
             )
         if self.undoable is not None and self.light is not Light.RED:
-            lines.append("Undo: horneroctl assistant undo" if self.undoable else "Undo: this cannot be undone")
+            lines.append(f"Undo: {self.undo}" if self.undoable else "Undo: this cannot be undone")
         return "\n".join(lines)
 
 

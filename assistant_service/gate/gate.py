@@ -4,7 +4,8 @@ import json
 import os
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from assistant_service.catalogue.invoke import invoke
 from assistant_service.catalogue.registry import is_enabled
@@ -13,18 +14,19 @@ from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Mode
 from assistant_service.core.paths import Paths
-from assistant_service.core.settings import ENABLED, Settings, load_settings
+from assistant_service.core.settings import CAPABILITIES, ENABLED, Settings, load_settings
 from assistant_service.core.text import one_line
 from assistant_service.gate import log
 from assistant_service.gate.cards import Face, Light, change_face, reading_face
-from assistant_service.gate.changes import apply_change, preview_change
+from assistant_service.gate.changes import Preview, apply_change, preview_change
 from assistant_service.gate.content import for_model
 from assistant_service.gate.policy import Action, Decision, Policy
+from assistant_service.gate.proposals import propose
 from assistant_service.store.cards import Card, Cards, CardState, Subject
 from assistant_service.store.database import Database
 from assistant_service.store.runs import Call, Runs
 
-_KINDS = {Mode.CHAT: (), Mode.ASK: (Kind.READ,), Mode.AGENT: (Kind.READ, Kind.CHANGE)}
+_KINDS = {Mode.CHAT: (), Mode.ASK: (Kind.READ,), Mode.PLAN: (Kind.READ,), Mode.AGENT: tuple(Kind)}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Caller:
     cancel: threading.Event
     report: Callable[[Event], None]
     cleared: list[Subject] = field(default_factory=list)
+
+
+def plan_caller(plan: str, environment: Mapping[str, str], cancel: threading.Event) -> Caller:
+    """A plan's steps count as one task, and belong to no conversation."""
+    return Caller(plan, Mode.AGENT, environment, cancel, lambda event: None)
 
 
 class Gate:
@@ -78,26 +85,43 @@ class Gate:
             target = self._clear(caller, tool, checked)
         except AssistantError as refusal:
             return self._refuse(caller, name, refusal)
-        id, shown = _new_call_id(), {key: value for key, value in checked.items() if key != "why"}
-        preview = one_line(" ".join(map(str, shown.values())), 80)
+        id, preview = _new_call_id(), one_line(" ".join(map(str, _shown(tool, checked).values())), 80)
         slow = {"note": "can take about 30 s"} if tool.kind is Kind.READ and tool.seconds > 30 else {}
         started = {"tool": name, "call": id, "state": "started", **slow}
         caller.report(Event("tool", f"▸ {name}: {preview}" if preview else f"▸ {name}", started))
-        if tool.kind is Kind.CHANGE:
-            outcome = apply_change(
-                self._db,
-                tool,
-                checked,
-                caller.environment,
-                origin=caller.run,
-                expected_state=target,
-                cancel=caller.cancel,
-            )
-        else:
-            outcome = invoke(tool, checked, caller.environment, caller.cancel)
-        detail = f"{name} {_canonical(shown)}" if shown else name
-        log.append(self._paths.log, "tool", caller.run, detail, "ok" if outcome.ok else f"failed {outcome.code}")
-        return self._record(caller, id, name, outcome)
+        return self._record(caller, id, name, self._execute(caller, tool, checked, caller.run, target))
+
+    def dry_run(self, caller: Caller, name: str, arguments: object) -> Preview | None:
+        """For a plan's step: raise what stands in its way, counting and sending nothing. A read has no preview."""
+        tool, checked = self._admit_step(caller, name, arguments)
+        _unless_denied(self.policy.local(name, checked))
+        if tool.kind is Kind.READ:
+            return None
+        preview = preview_change(tool, checked, caller.environment, caller.cancel)
+        _unless_denied(self.policy.local(name, dict(preview.arguments)))
+        return preview
+
+    def run_step(self, caller: Caller, name: str, arguments: object, origin: str, target: str) -> Outcome:
+        """Only for a step that the person has granted, against `target`. Their yes also answers a rule that asks."""
+        try:
+            tool, checked = self._admit_step(caller, name, arguments)
+            preview = self.dry_run(caller, name, checked)
+            _unless_denied(self.policy.authorize(caller.run, name, dict(preview.arguments) if preview else checked))
+        except AssistantError as refusal:
+            return self._blocked(caller, name, refusal)
+        return self._execute(caller, tool, checked, origin, target)
+
+    def step_tools(self) -> list[Tool]:
+        """Those that a plan may use."""
+        return [tool for name in self.visible(Mode.AGENT) if (tool := self._tools[name]).kind is not Kind.PROPOSAL]
+
+    def capability_of(self, name: str) -> str | None:
+        return self._tools[name].capability if name in self._tools else None
+
+    def require_capability(self, name: str) -> None:
+        if not load_settings(self._paths)[CAPABILITIES[name]]:
+            fix = f"horneroctl assistant capability enable {name} --yes"
+            raise AssistantError("capability.disabled", f"The capability {name} is off.", fix)
 
     def refuse_stranger(self, name: str) -> AssistantError:
         """For a call from a Hermes run that is not ours, or no longer is."""
@@ -118,6 +142,23 @@ class Gate:
         if objection := _objection(tool, caller.mode, load_settings(self._paths)):
             raise objection
         return tool, tool.check({} if arguments is None else arguments)
+
+    def _admit_step(self, caller: Caller, name: str, arguments: object) -> tuple[Tool, Json]:
+        if name in self._tools and self._tools[name].kind is Kind.PROPOSAL:
+            raise AssistantError("plan.bad-step", f"{name} cannot be a step of a plan.")
+        return self._admit(replace(caller, mode=Mode.AGENT), name, arguments)
+
+    def _execute(self, caller: Caller, tool: Tool, checked: Json, origin: str, target: str) -> Outcome:
+        env, cancel = caller.environment, caller.cancel
+        if tool.kind is Kind.CHANGE:
+            outcome = apply_change(self._db, tool, checked, env, origin=origin, expected_state=target, cancel=cancel)
+        elif tool.kind is Kind.PROPOSAL:
+            outcome = propose(self._db, caller.run, tool, checked, partial(self._admit_step, caller))
+        else:
+            outcome = invoke(tool, checked, env, cancel)
+        detail = f"{tool.name} {_canonical(shown)}" if (shown := _shown(tool, checked)) else tool.name
+        log.append(self._paths.log, "tool", caller.run, detail, "ok" if outcome.ok else f"failed {outcome.code}")
+        return outcome
 
     def _review_change(self, caller: Caller, tool: Tool, checked: Json) -> Card:
         preview = preview_change(tool, checked, caller.environment, caller.cancel)
@@ -148,7 +189,7 @@ class Gate:
             covers = card.subject and (card.subject.tool, card.subject.arguments) == (wanted.tool, wanted.arguments)
             if card.subject and covers and self._cards.move(card, CardState.SPENT):
                 return card.subject.target
-        if tool.kind is Kind.READ:
+        if tool.kind is not Kind.CHANGE:
             if wanted in caller.cleared:
                 caller.cleared.remove(wanted)
                 return ""
@@ -158,8 +199,11 @@ class Gate:
 
     def _refuse(self, caller: Caller, name: str, refusal: AssistantError) -> Call:
         name = one_line(name, 64)
+        return self._record(caller, _new_call_id(), name, self._blocked(caller, name, refusal))
+
+    def _blocked(self, caller: Caller, name: str, refusal: AssistantError) -> Outcome:
         log.append(self._paths.log, "tool", caller.run, name, f"blocked {refusal.code}")
-        return self._record(caller, _new_call_id(), name, Outcome(str(refusal), code=refusal.code))
+        return Outcome(str(refusal), code=refusal.code)
 
     def _record(self, caller: Caller, id: str, name: str, outcome: Outcome) -> Call:
         call = Call(id, name, outcome.ok, one_line(outcome.message.partition("\n")[0]), for_model(id, outcome))
@@ -172,7 +216,7 @@ class Gate:
 def _objection(tool: Tool, mode: Mode, settings: Settings) -> AssistantError | None:
     if not settings[ENABLED]:
         return AssistantError("assistant.disabled", "The assistant is disabled.")
-    if tool.kind not in _KINDS[mode]:
+    if tool.kind not in _KINDS[mode] and (mode, tool.capability) != (Mode.PLAN, "plans"):
         return AssistantError("tool.not-in-mode", f"{tool.name} cannot be used in {mode} mode.")
     if not is_enabled(tool, settings):
         fix = f"horneroctl assistant capability enable {tool.capability} --yes"
@@ -184,6 +228,11 @@ def _unless_denied(decision: Decision) -> Decision:
     if decision.action is Action.DENY:
         raise AssistantError(decision.code, decision.reason)
     return decision
+
+
+def _shown(tool: Tool, arguments: Json) -> Json:
+    """For activity and the log, which hold none of the model's own words."""
+    return {} if tool.kind is Kind.PROPOSAL else {key: value for key, value in arguments.items() if key != "why"}
 
 
 def _canonical(arguments: Json) -> str:

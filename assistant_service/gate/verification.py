@@ -10,7 +10,9 @@ from assistant_service.store.database import Database
 from assistant_service.store.runs import Runs
 
 # What our own surfaces print around a card, and so may be pasted with it.
-_SURROUNDINGS = re.compile(r"Approve\? No answer in|Waiting up to \d+ s for|It expires in \d+ s|· The request |To (approve|deny): ")
+_SURROUNDINGS = re.compile(
+    r"Approve\? No answer in|Waiting up to \d+ s for|It expires in \d+ s|· The request |To (approve|deny): "
+)
 _ANSWER_FOR = {CardState.SPENT: "approved", CardState.APPROVED: "approved", CardState.DENIED: "denied"}
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import struct
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from pathlib import Path
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 
+_CREDENTIALS = struct.Struct("iII")
 MESSAGE_LIMIT = 4 * 1024 * 1024
 _PART = 1024 * 1024  # escaping a part can double it
 
@@ -27,6 +29,12 @@ def short_address(path: Path) -> Iterator[str]:
         yield f"/proc/self/fd/{folder}/{path.name}"
     finally:
         os.close(folder)
+
+
+def peer_of(connection: socket.socket) -> tuple[int, int]:
+    """The process and the user at the other end."""
+    pid, uid, _ = _CREDENTIALS.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))
+    return pid, uid
 
 
 class Channel:

@@ -75,9 +75,7 @@ class Conversations:
 
     def delete(self, id: str) -> None:
         self._db.rows("DELETE FROM conversations WHERE id = ?", id)
-        # Its words would otherwise linger in the index and in the write-ahead log.
-        self._db.rows("INSERT INTO search (search) VALUES ('optimize')")
-        self._db.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._db.scrub("search")
 
     def search(self, text: str, limit: int) -> list[Match]:
         """Conversations with a title, or a question and its reply, that hold every word. Newest first."""

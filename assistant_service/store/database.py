@@ -63,6 +63,11 @@ class Database:
             finally:
                 self._db.rollback()
 
+    def scrub(self, index: str) -> None:
+        """After a deletion, whose words would otherwise linger in the full-text index and the write-ahead log."""
+        self.rows(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+        self.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def keyed_digest(self, text: str) -> str:
         """An HMAC under a random key that this database made for itself."""
         return hmac.new(self.rows("SELECT value FROM salt")[0][0], text.encode(), "sha256").hexdigest()

@@ -147,6 +147,11 @@ class Runs:
         rows = self._db.rows("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq", id, after)
         return [Event(row["type"], row["text"], json.loads(row["extra"] or "{}"), row["seq"]) for row in rows]
 
+    def note_ids(self, id: str) -> list[str]:
+        """Of the notes that the run was given."""
+        row = self._db.row("SELECT extra FROM events WHERE run = ? AND type = 'notes'", id)
+        return list(json.loads(row["extra"])["ids"]) if row else []
+
     def event_count(self, id: str) -> int:
         return int(self._db.rows("SELECT coalesce(max(seq), 0) FROM events WHERE run = ?", id)[0][0])
 

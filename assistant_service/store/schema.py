@@ -103,6 +103,51 @@ MIGRATIONS = (
     CREATE INDEX spending_by_time ON spending (created);
     CREATE INDEX spending_by_task ON spending (task);
 
+    CREATE TABLE plans (
+        id TEXT NOT NULL UNIQUE,
+        created REAL NOT NULL,
+        origin TEXT NOT NULL,
+        objective TEXT NOT NULL,
+        non_goals TEXT NOT NULL,
+        steps TEXT NOT NULL,
+        state TEXT NOT NULL DEFAULT 'proposed',
+        reason TEXT NOT NULL DEFAULT '',
+        grant_id TEXT NOT NULL DEFAULT '',
+        worker TEXT,
+        targets TEXT NOT NULL DEFAULT '{}'
+    );
+    CREATE TABLE evidence (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        plan TEXT NOT NULL REFERENCES plans (id) ON DELETE CASCADE,
+        step INTEGER NOT NULL,
+        fact TEXT NOT NULL,
+        call TEXT NOT NULL,
+        result TEXT NOT NULL,
+        verification TEXT NOT NULL,
+        change TEXT NOT NULL,
+        created REAL NOT NULL
+    );
+    CREATE INDEX evidence_by_plan ON evidence (plan);
+    CREATE TRIGGER evidence_is_not_edited BEFORE UPDATE ON evidence BEGIN
+        SELECT raise(ABORT, 'the ledger is append-only');
+    END;
+    CREATE TRIGGER evidence_goes_with_its_plan BEFORE DELETE ON evidence
+    WHEN EXISTS (SELECT 1 FROM plans WHERE id = old.plan) BEGIN
+        SELECT raise(ABORT, 'the ledger is append-only');
+    END;
+
+    CREATE TABLE notes (
+        number INTEGER PRIMARY KEY,
+        id TEXT NOT NULL UNIQUE,
+        kind TEXT NOT NULL,
+        text TEXT NOT NULL,
+        same TEXT NOT NULL UNIQUE,
+        state TEXT NOT NULL,
+        origin TEXT NOT NULL,
+        created REAL NOT NULL
+    );
+    CREATE VIRTUAL TABLE note_search USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2');
+
     CREATE TABLE marks (
         run TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
         level TEXT NOT NULL,

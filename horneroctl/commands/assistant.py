@@ -32,6 +32,8 @@ assistant = group(
         "capability": ("capability:capability", "Choose what the model may see."),
         "signals": ("signals:signals", "Audit or render inline signals."),
         "policy": ("policy:policy", "Show, check and prove your own rules."),
+        "plan": ("plan:plan", "Plan several changes, and run them under one yes."),
+        "notes": ("notes:notes", "Review what the assistant may remember."),
         "undo": ("undo:undo", "Take back a change."),
         "companion": ("companion:companion", "Open the window."),
         "log": ("log:log", "Show what the model called."),

@@ -19,7 +19,7 @@ limit_option = click.option(
 )
 mode_option = click.option(
     "--mode",
-    type=click.Choice([mode.value for mode in Mode]),
+    type=click.Choice([mode.value for mode in Mode if mode is not Mode.PLAN]),
     callback=lambda context, option, value: value and Mode(value),
     help="chat has no tools, ask only reads, and agent (the default) may also propose changes.",
 )

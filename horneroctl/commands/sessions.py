@@ -12,7 +12,9 @@ from assistant_service.conversation.transcript import as_json, as_markdown
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
+from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
+from assistant_service.store.cards import Cards
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.runs import RunRecord, Runs
@@ -109,6 +111,21 @@ def export(id: str | None, form: str) -> Outcome:
     """Print a conversation whole. The JSON form also has attached text and what each tool gave the model."""
     outcome = _exported(id)
     return replace(outcome, message=json.dumps(outcome.result, indent=2)) if form == "json" else outcome
+
+
+@sessions.subcommand("recap", "assistant sessions recap", f"assistant sessions recap {_ID}")
+@click.argument("id", required=False)
+def recap(id: str | None) -> Outcome:
+    """Write a short hand-off for a forum post or a bug report: what was asked, found, changed, and is still open.
+
+    Secrets, addresses, and your user and host names are taken out as far as they can be recognised. Read it first.
+    """
+    from assistant_service.conversation import recap as hand_off
+
+    conversation, runs, database = _load(id)
+    turns = [(run, Runs(database).calls(run.id)) for run in runs]
+    parts = hand_off.recap(turns, [card for run in runs for card in Cards(database).of_run(run.id)], Paths().home)
+    return Outcome(text := hand_off.as_markdown(parts), {"id": conversation.id, "text": text}, dict(parts))
 
 
 def _exported(id: str | None) -> Outcome:

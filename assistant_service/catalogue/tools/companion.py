@@ -1,6 +1,7 @@
 """Whether the HorneroOS shell's Companion is there."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,17 +9,18 @@ from assistant_service.catalogue.display import table
 from assistant_service.catalogue.report import report
 from assistant_service.catalogue.tool import Context, Tool, Vocabulary
 from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
 
 # The shell may add keys, such as the bubble's text, that the model should not get.
 _KEYS = ("enabled", "state", "skin", "animation", "suppressed", "bubbleOpen", "nestStage", "activityLevel")
 
 
-def _shell_file(context: Context) -> Path:
-    config = context.paths.config_home
-    bases = [config, *map(Path, (context.env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"))]
+def shell_file(env: Mapping[str, str]) -> str:
+    config = Paths(env).config_home
+    bases = [config, *map(Path, (env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(":"))]
     found = next(filter(Path.is_dir, (base / "quickshell/hornero" for base in bases)), config / "quickshell")
-    return context.file("HORNERO_QUICKSHELL_CONFIG_DIR", found) / "shell.qml"
+    return str(Path(env.get("HORNERO_QUICKSHELL_CONFIG_DIR") or found) / "shell.qml")
 
 
 def _status(context: Context) -> Json | str:
@@ -28,7 +30,7 @@ def _status(context: Context) -> Json | str:
     program = context.program("qs", "quickshell", override="HORNERO_QS_BIN")
     if program is None:
         return "Quickshell is not installed"
-    in_shell = replace(context, env={"QS_CONFIG_PATH": str(_shell_file(context)), **context.env})
+    in_shell = replace(context, env={"QS_CONFIG_PATH": shell_file(context.env), **context.env})
     try:
         status = json.loads(in_shell.output(program, "ipc", "call", "companion", "status", seconds=2) or "")
     except ValueError:

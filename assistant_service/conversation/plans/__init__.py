@@ -1,0 +1,1 @@
+"""Plans: reviewed by code, granted by the person, and carried out with evidence."""

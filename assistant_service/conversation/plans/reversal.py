@@ -1,0 +1,38 @@
+"""Taking a plan's changes back, last first."""
+
+from collections.abc import Mapping
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.gate.undo import is_undoable, undo_change
+from assistant_service.store.changes import Change, Changes, ChangeState
+from assistant_service.store.database import Database
+from assistant_service.store.plans import Evidence, Fact, Plan, Plans, PlanState
+
+
+def standing_changes(database: Database, plan: Plan) -> tuple[list[Change], list[str]]:
+    """The changes that can be taken back, last first, and a sentence for each that cannot."""
+    if Plans(database).is_at_work(plan.id):
+        raise AssistantError("plan.busy", f"Plan {plan.id} is running.", f"horneroctl assistant plan cancel {plan.id}")
+    made = [each for each in Changes(database).newest_first() if each.origin.startswith(f"{plan.id}/")]
+    standing = [each for each in made if each.state not in (ChangeState.UNDONE, ChangeState.FAILED)]
+    kept = [f"{each.title} cannot be undone." for each in standing if not is_undoable(each)]
+    known = {each.id for each in made} | {row.change for row in plan.ledger if row.fact is Fact.UNDONE}
+    kept += [f"Step {row.step} is too old to undo." for row in plan.ledger if row.change and row.change not in known]
+    return list(filter(is_undoable, standing)), kept
+
+
+def undo_plan(database: Database, plan: Plan, env: Mapping[str, str]) -> None:
+    """It stops at a change that has been changed since, and can be run again when that is settled."""
+    plans = Plans(database)
+    changes, _ = standing_changes(database, plan)
+    steps = {f"{plan.id}/{row.seq}": row.step for row in plan.ledger}
+    if plan.state in (PlanState.PROPOSED, PlanState.PAUSED):
+        plans.move(plan.id, PlanState.CANCELLED)  # the later steps were granted on top of the earlier ones
+    for change in changes:
+        undo_change(database, change.id, env)
+        with database.transaction():
+            said = "It was put back, and read back."
+            plans.record(plan.id, Evidence(steps[change.origin], Fact.UNDONE, verification=said, change=change.id))
+            plans.move(plan.id, PlanState.INCOMPLETE, "It has been partly undone.")
+    if changes:
+        plans.move(plan.id, PlanState.UNDONE)

@@ -1,0 +1,89 @@
+"""Dry-running a plan, and writing its card. No model takes part."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import one_line, reveal
+from assistant_service.gate.cards import Face, Light
+from assistant_service.gate.changes import Preview
+from assistant_service.gate.gate import Gate, plan_caller
+from assistant_service.store.plans import Plan, Step
+
+
+class Verdict(StrEnum):
+    PASS = "PASS"
+    NEEDS_CONTEXT = "NEEDS-CONTEXT"
+    ITERATE = "ITERATE"
+
+
+@dataclass(frozen=True)
+class StepReview:
+    """`preview` is None for a step that only reads, or that did not pass."""
+
+    step: Step
+    verdict: Verdict
+    reason: str = ""
+    preview: Preview | None = None
+
+
+@dataclass(frozen=True)
+class Review:
+    plan: Plan
+    steps: list[StepReview]
+
+    @property
+    def verdict(self) -> Verdict:
+        return max((each.verdict for each in self.steps), key=list(Verdict).index, default=Verdict.PASS)
+
+    @property
+    def reasons(self) -> list[str]:
+        return [f"Step {each.step.number} ({each.step.title}): {each.reason}" for each in self.steps if each.reason]
+
+    @property
+    def targets(self) -> dict[str, str]:
+        return {str(each.step.number): each.preview.state for each in self.steps if each.preview}
+
+    def face(self) -> Face:
+        previews = [each.preview for each in self.steps if each.preview]
+        if self.verdict is not Verdict.PASS:
+            light = Light.RED
+        else:
+            light = Light.YELLOW if any(each.caution or not each.undoable for each in previews) else Light.GREEN
+        check = {"name": "review", "passed": light is not Light.RED, "detail": " ".join([self.verdict, *self.reasons])}
+        steps = "this step" if len(self.steps) == 1 else f"these {len(self.steps)} steps"
+        return Face(
+            light,
+            f"Run {steps} of plan {self.plan.id}, revision {self.plan.revision}?",
+            reveal(self.plan.objective),
+            [reveal(line) for each in self.steps for line in _lines(each)],
+            " ".join(dict.fromkeys(each.affects for each in previews)) or "nothing changes",
+            all(each.undoable for each in previews) if previews else None,
+            [check],
+            undo=f"horneroctl assistant plan undo {self.plan.id}",
+        )
+
+
+def review(gate: Gate, plan: Plan, env: Mapping[str, str]) -> Review:
+    """Of the steps that have yet to run, each against the machine as it is now."""
+    caller, reviews = plan_caller(plan.id, env, threading.Event()), []
+    for step in plan.remaining:
+        try:
+            reviews.append(StepReview(step, Verdict.PASS, preview=gate.dry_run(caller, step.tool, step.arguments)))
+        except AssistantError as refusal:
+            # What is missing from the machine or its settings is for the person to supply; the rest needs another plan.
+            lacking = refusal.code.endswith((".not-found", ".disabled", ".missing", ".no-manager"))
+            reason = one_line(str(refusal), 400)
+            reviews.append(StepReview(step, Verdict.NEEDS_CONTEXT if lacking else Verdict.ITERATE, reason))
+    return Review(plan, reviews)
+
+
+def _lines(found: StepReview) -> list[str]:
+    head, preview = f"{found.step.number}. {found.step.title}", found.preview
+    if preview is None:
+        return [f"{head}: {'cannot run' if found.reason else 'only reads'}"]
+    warnings = [preview.caution, "" if preview.undoable else "This step cannot be undone."]
+    lines = [*(preview.lines or ["it is as asked already"]), *filter(None, warnings)]
+    return [f"{head}: {one_line(line, 300)}" for line in lines]

@@ -1,0 +1,70 @@
+"""A short hand-off of a conversation, fit to paste in public. Code writes it, from the record."""
+
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from assistant_service.catalogue.privacy import anonymous
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.catalogue.tool import Kind
+from assistant_service.conversation.transcript import Turn
+from assistant_service.core.events import Status
+from assistant_service.core.secrets import mask_secrets
+from assistant_service.store.cards import Card, CardState
+from assistant_service.store.runs import Call
+
+_MOST = 8
+_HEADINGS = {"asked": "Asked", "found": "Found", "changed": "Changed", "open": "Still open"}
+
+
+def recap(turns: Sequence[Turn], cards: Sequence[Card], home: Path) -> dict[str, list[str]]:
+    calls = [call for _, made in turns for call in made]
+    changes = [call for call in calls if call.ok and _kind(call) is Kind.CHANGE]
+    readings = {call.tool: call for call in calls if call.ok and _kind(call) is Kind.READ}.values()
+    findings = [each for call in readings for each in json.loads(call.content).get("result", {}).get("findings", [])]
+    last = turns[-1][0] if turns else None
+    answer = [f"The last answer began: {last.reply.strip().partition(chr(10) * 2)[0]}"] if last and last.reply else []
+    parts = {
+        "asked": [run.question or "(about attached text)" for run, _ in turns],
+        "found": [*(each["text"] for each in findings), *(call.summary for call in readings), *answer],
+        "changed": [call.summary for call in changes],
+        "open": [
+            *(each["next"] for each in findings if each.get("next")),
+            *(f"{call.tool} failed: {call.summary}" for call in calls if not call.ok),
+            *(
+                f"Not done ({card.state}): {card.face['question']}"
+                for card in cards
+                if card.face and card.state is not CardState.SPENT
+            ),
+            *(
+                [f"The last question has no full answer ({last.status})."]
+                if last and last.status is not Status.COMPLETED
+                else []
+            ),
+        ],
+    }
+    return {name: _shortened([_redacted(line, home) for line in dict.fromkeys(lines)]) for name, lines in parts.items()}
+
+
+def as_markdown(parts: dict[str, list[str]]) -> str:
+    return "\n\n".join(
+        "\n".join([f"**{heading}**", *(f"- {line}" for line in parts[name] or ["Nothing."])])
+        for name, heading in _HEADINGS.items()
+    )
+
+
+def _kind(call: Call) -> Kind | None:
+    return tool.kind if (tool := catalogue().get(call.tool)) else None
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    half = _MOST // 2
+    return lines if len(lines) <= _MOST + 1 else [*lines[:half], f"({len(lines) - _MOST} more)", *lines[-half:]]
+
+
+def _redacted(text: str, home: Path) -> str:
+    text = mask_secrets(text[:5000])[0]
+    text = text.replace(str(home), "~") if home != home.parent else text
+    text = re.sub(r"(?:/var)?/home/[^/\s]+", "~", text)
+    return anonymous(re.sub(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*(?<!\.service)(?![\w.-]*\w)", "*@*", text), 240)

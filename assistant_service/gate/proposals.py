@@ -1,0 +1,48 @@
+"""Storing what the model proposes. Proposing runs nothing, and puts nothing into a prompt."""
+
+from collections.abc import Callable
+
+from assistant_service.catalogue.tool import Tool
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.errors import AssistantError
+from assistant_service.core.text import one_line
+from assistant_service.gate.note_rules import checked_note
+from assistant_service.store.database import Database
+from assistant_service.store.notes import Notes
+from assistant_service.store.plans import Plans, Step
+
+Admit = Callable[[str, object], tuple[Tool, Json]]
+
+
+def propose(database: Database, run: str, tool: Tool, arguments: Json, admit_step: Admit) -> Outcome:
+    try:
+        if tool.capability == "notes":
+            return _note(database, run, arguments)
+        return _plan(database, run, arguments, admit_step)
+    except AssistantError as refusal:
+        return Outcome(str(refusal), code=refusal.code)
+
+
+def _note(database: Database, run: str, arguments: Json) -> Outcome:
+    note, new = Notes(database).add(arguments["kind"], checked_note(arguments["text"]), run)
+    said = f"Note {note.id} waits for review: horneroctl assistant notes" if new else f"That is note {note.id} already."
+    return Outcome(said, result={"note": note.id, "new": new, "state": note.state})
+
+
+def _plan(database: Database, run: str, arguments: Json, admit_step: Admit) -> Outcome:
+    steps = []
+    for number, step in enumerate(arguments["steps"], 1):
+        try:
+            tool, checked = admit_step(step["tool"], step["arguments"])
+        except AssistantError as refusal:
+            raise AssistantError(refusal.code, f"Step {number}: {refusal.what} No plan was stored.") from refusal
+        why = checked.pop("why", "")
+        steps.append(Step(number, tool.name, checked, one_line(step["why"] or why)))
+    non_goals = [one_line(each) for each in arguments["non_goals"]]
+    plan = Plans(database).add(run, one_line(arguments["objective"], 300), non_goals, steps)
+    result = {
+        "plan": plan.id,
+        "ran": False,
+        "next": f"Only the person can run it: horneroctl assistant plan run {plan.id}",
+    }
+    return Outcome(f"Proposed, not run: horneroctl assistant plan run {plan.id}", result=result)

@@ -1,0 +1,140 @@
+"""`assistant notes`."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import click
+
+from assistant_service.catalogue.tools.proposals import NOTE_KINDS
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.paths import Paths
+from assistant_service.core.settings import CAPABILITIES, load_settings
+from assistant_service.gate.note_rules import checked_note
+from assistant_service.store.notes import Note, Notes, NoteState
+from horneroctl.cli import group
+from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.history import open_history
+
+_ID = "n-3be9c07a41"
+# These take trust away, so they need no yes. One is accepted all the same, since a script may well give it.
+_needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
+
+notes = group(
+    "notes",
+    "Review what the assistant may remember. Only a note that you accept ever reaches the model.",
+    "assistant notes",
+    f"assistant notes accept {_ID} --yes",
+    default="list",
+)
+
+
+def _as_json(note: Note) -> Json:
+    created = datetime.fromtimestamp(note.created).astimezone().isoformat(timespec="seconds")
+    return {
+        "id": note.id,
+        "kind": note.kind,
+        "text": note.text,
+        "state": note.state,
+        "origin": note.origin,
+        "created": created,
+    }
+
+
+def _about(note: Note, message: str) -> Outcome:
+    return Outcome(message, {"id": note.id, "kind": note.kind, "state": note.state}, _as_json(note))
+
+
+@notes.subcommand("list", "assistant notes list", "assistant notes list --state review-needed --json")
+@click.option("--state", type=click.Choice([state.value for state in NoteState]), help="Only the notes in this state.")
+def list_notes(state: str | None) -> Outcome:
+    """List the notes in every state, newest first."""
+    found = [note for note in Notes(open_history()).all() if state in (None, note.state)]
+    waiting = Counter(note.state for note in found)[NoteState.REVIEW_NEEDED]
+    lines = [f"{note.id}  {note.state:<13}  {note.kind}: {note.text}" for note in found] or ["There are no notes."]
+    if waiting:
+        lines.append("To review one: `horneroctl assistant notes accept ID`, or `notes reject ID`.")
+    data = {"count": len(found), "waiting": waiting, "ids": [note.id for note in found]}
+    return Outcome("\n".join(lines), data, {"notes": list(map(_as_json, found))})
+
+
+@notes.subcommand("add", 'assistant notes add fact "The backup disk is mounted at /mnt/backup."')
+@click.option("--kind", "named_kind", type=click.Choice(NOTE_KINDS), hidden=True)
+@_needless_yes
+@click.argument("words", metavar="[KIND] TEXT...", nargs=-1, required=True)
+def add(words: Sequence[str], named_kind: str | None) -> Outcome:
+    """Write a note, to be accepted like any other.
+
+    KIND is fact (the default), decision, failure, risk, rule or checkpoint.
+    """
+    if named_kind is None and len(words) == 2 and " " in words[1].strip() and words[0] not in NOTE_KINDS:
+        raise click.UsageError(f"KIND is one of {', '.join(NOTE_KINDS)}, not {words[0]!r}.")
+    if named_kind is None and len(words) > 1 and words[0] in NOTE_KINDS:
+        named_kind, words = words[0], words[1:]
+    text = checked_note(" ".join(words))
+    note, new = Notes(open_history(create=True)).add(named_kind or "fact", text, "person")
+    if not new:
+        return _about(note, f"That is note {note.id} already ({note.state}).")
+    return _about(note, f"Added {note.id}. To let the model see it: horneroctl assistant notes accept {note.id} --yes")
+
+
+@notes.subcommand("accept", f"assistant notes accept {_ID} --yes")
+@confirmed
+@click.argument("id")
+def accept(id: str, confirmation: Confirmation) -> Outcome:
+    """Let a note go to the model with the questions that it bears on."""
+    note = Notes(open_history()).get(id)
+
+    def act() -> Outcome:
+        outcome = _move(id, NoteState.ACCEPTED)
+        if load_settings(Paths())[CAPABILITIES["notes"]]:
+            return outcome
+        off = "Notes are off, so it is not used yet. To turn them on: horneroctl assistant capability enable notes"
+        return replace(outcome, message=f"{outcome.message} {off}")
+
+    return confirmation.then([f"Let the model's provider see this {note.kind}: {note.text}"], act, {"id": note.id})
+
+
+@notes.subcommand("reject", f"assistant notes reject {_ID}")
+@_needless_yes
+@click.argument("id")
+def reject(id: str) -> Outcome:
+    """Refuse a note. It is kept, so that the model cannot propose it again."""
+    return _move(id, NoteState.REJECTED)
+
+
+@notes.subcommand("stale", f"assistant notes stale {_ID}")
+@_needless_yes
+@click.argument("id")
+def stale(id: str) -> Outcome:
+    """Mark a note as no longer true. It is kept, and not used."""
+    return _move(id, NoteState.STALE)
+
+
+def _move(id: str, state: NoteState) -> Outcome:
+    stored = Notes(open_history())
+    stored.move(stored.get(id).id, state)
+    return _about(note := stored.get(id), f"{note.id} is now {state}.")
+
+
+@notes.subcommand("forget", f"assistant notes forget {_ID} --yes")
+@confirmed
+@click.argument("id")
+def forget(id: str, confirmation: Confirmation) -> Outcome:
+    """Delete a note. Conversations that proposed it or were given it are not changed."""
+    note = (stored := Notes(open_history())).get(id)
+
+    def act() -> Outcome:
+        stored.forget(note.id)
+        return Outcome(f"Forgot {note.id}.", {"id": note.id}, {"id": note.id})
+
+    return confirmation.then([f"Delete the note: {note.text}"], act, {"id": note.id})
+
+
+@notes.subcommand("export", "assistant notes export > notes.json")
+def export() -> Outcome:
+    """Print every note as JSON, with its state and where it came from."""
+    found = list(map(_as_json, Notes(open_history()).all()))
+    return Outcome(json.dumps(found, indent=2, ensure_ascii=False), {"count": len(found)}, {"notes": found})

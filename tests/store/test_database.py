@@ -1,0 +1,72 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from assistant_service.conversation.recall import recall
+from assistant_service.core.errors import AssistantError
+from assistant_service.store.conversations import Conversations
+from assistant_service.store.database import Database
+from assistant_service.store.notes import Notes
+from assistant_service.store.schema import MIGRATIONS
+
+STORED = ".local/state/hornero/assistant.db"
+
+
+@pytest.fixture
+def version_1(home):
+    """Written by the product: two conversations, a denied card, a plan that ran, and an accepted note."""
+    return home.write(STORED, Path(__file__).with_name("version-1.db").read_bytes())
+
+
+def test_a_version_1_file_opens_whole(home, version_1):
+    def result(*arguments):
+        ran = home.run("assistant", *arguments, "--json")
+        assert ran.status == 0, ran.text
+        return ran.result
+
+    [found] = result("sessions", "search", "senor")["sessions"]
+    first, second = result("sessions", "show", found["id"])["turns"]
+    assert (first["reply"], first["calls"][0]["tool"]) == ("There are no theme packs (go).", "theme_list")
+    assert home.run("assistant", "events", second["runId"]).out == "Left alone.\n"
+    assert [(each["level"], each["shown"]) for each in result("signals", "list")["signals"]] == [("go", True)]
+    assert [(each["answer"], each["mismatches"]) for each in result("signals", "cards")["cards"]] == [("denied", [])]
+    [plan] = result("plan", "list")["plans"]
+    evidence = result("plan", "status", plan["id"])["evidence"]
+    assert [row["fact"] for row in evidence] == ["granted", "started", "verified"]
+    assert evidence[-1]["change"] in home.run("assistant", "undo", "--list").out
+    assert result("usage")["runs"] == 3
+    with closing(Database(version_1)) as database:
+        assert "blue disk" in recall(Notes(database), "backup", 2048).text
+
+
+def test_the_first_migration_still_makes_what_was_released(version_1, tmp_path):
+    def schema(path):
+        with closing(sqlite3.connect(path)) as database:
+            return sorted(database.execute("SELECT name, sql FROM sqlite_master WHERE name NOT LIKE '%search_%'"))
+
+    Database(tmp_path / "new.db", migrations=MIGRATIONS[:1]).close()
+    assert schema(tmp_path / "new.db") == schema(version_1)
+
+
+def test_a_migration_keeps_the_data_and_one_that_fails_changes_nothing(version_1):
+    with pytest.raises(AssistantError):
+        Database(version_1, migrations=[*MIGRATIONS, "DELETE FROM conversations; not sql"])
+    with closing(Database(version_1, migrations=[*MIGRATIONS, "CREATE TABLE later (x)"])) as database:
+        assert (Conversations(database).count(), database.rows("SELECT * FROM later")) == (2, [])
+
+
+def test_a_file_from_a_newer_version_is_refused_and_untouched(home, version_1):
+    with closing(sqlite3.connect(version_1)) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = version_1.read_bytes()
+    assert home.run("assistant", "sessions", "--json").json["code"] == "store.too-new"
+    assert version_1.read_bytes() == before
+
+
+def test_a_corrupt_file_is_set_aside_and_never_overwritten(home):
+    path = home.write(STORED, b"Not a database. " * 100)
+    assert home.run("assistant", "sessions", "new", "--json").json["code"] == "store.damaged"
+    assert home.run("assistant", "sessions", "new").status == 0
+    assert [each.read_bytes() for each in path.parent.glob("*.damaged-*")] == [b"Not a database. " * 100]

@@ -112,7 +112,7 @@ def main() -> int:
         try:
             serve(os.environ)
         except (AssistantError, OSError) as error:
-            logging.error("%s", explain(error))
+            logging.error("%s", explain(error).what)
             refuse_callers(os.environ, explain(error), lambda: None)
             return 1
     return 0

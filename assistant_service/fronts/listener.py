@@ -3,7 +3,6 @@
 import logging
 import os
 import socket
-import struct
 import threading
 import time
 from collections.abc import Callable
@@ -13,18 +12,11 @@ from pathlib import Path
 from assistant_service.conversation.activity import Activity
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError, explain
-from assistant_service.protocol.channel import Channel, Disconnected, short_address
+from assistant_service.protocol.channel import Channel, Disconnected, peer_of, short_address
 from assistant_service.protocol.messages import error_to_wire
 
 # A peer that neither writes nor reads for this long is dropped. A client that was only paused connects again.
 _STALL_SECONDS = 30
-_CREDENTIALS = struct.Struct("iII")
-
-
-def peer_of(connection: socket.socket) -> tuple[int, int]:
-    """The process and the user at the other end."""
-    pid, uid, _ = _CREDENTIALS.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _CREDENTIALS.size))
-    return pid, uid
 
 
 class Listener:

@@ -35,8 +35,9 @@ class Hermes:
 
 
 def candidates(settings: Settings, env: Mapping[str, str]) -> list[str]:
-    """The recorded program first. A unit's PATH lacks ~/.local/bin, so that is looked at by name."""
-    found = [settings[HERMES_PATH], exec.find_program("hermes", env), str(Paths(env).home / ".local/bin/hermes")]
+    """The recorded program first. A unit's PATH lacks ~/.local/bin, and no PATH has quickstart's folder."""
+    usual = (Paths(env).home / ".local/bin/hermes", Paths(env).data_home / "hornero-assistant/hermes/bin/hermes")
+    found = [settings[HERMES_PATH], exec.find_program("hermes", env), *map(str, usual)]
     return list(dict.fromkeys(path for path in found if path and os.access(path, os.X_OK) and Path(path).is_file()))
 
 

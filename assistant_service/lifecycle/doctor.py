@@ -16,7 +16,7 @@ from assistant_service.lifecycle.health import survey
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.receipts import Receipts, Standing
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT, NO_SYSTEMD, SERVICE_UNIT, Systemd
-from assistant_service.lifecycle.units import is_our_unit, is_sandboxed
+from assistant_service.lifecycle.units import is_our_unit, is_sandboxed, lacks_network_settings
 from assistant_service.store.conversations import Conversations
 from assistant_service.store.database import Database
 
@@ -116,6 +116,8 @@ def _systemd(installation: Installation) -> str:
         if not is_our_unit(paths, unit):
             fix = "horneroctl assistant setup --adopt --yes"
             raise AssistantError("setup.foreign-unit", f"{unit} was not written by this program.", fix)
+    if names := lacks_network_settings(installation):
+        raise Caution(f"The gateway's unit was written without this shell's {', '.join(names)}.", _SETUP)
     if not is_sandboxed(paths):
         raise Caution("User namespaces are forbidden here, so the gateway can write wherever you can.")
     return "both units are installed, and the gateway's is sandboxed"

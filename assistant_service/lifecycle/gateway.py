@@ -19,6 +19,7 @@ from assistant_service.core.text import clean
 from assistant_service.hermes.access import require_key
 from assistant_service.hermes.gateway import LOGS, Gateway, Unreachable
 from assistant_service.hermes.negotiation import Agreement, negotiate, port_taken
+from assistant_service.hermes.profile import read_dotenv
 from assistant_service.hermes.program import choose_hermes, without_aiohttp
 from assistant_service.lifecycle import service
 from assistant_service.lifecycle.files import hermes_files, make_profile_folders, overlay_of, refresh, unit_files
@@ -41,7 +42,7 @@ class Owner(StrEnum):
 def owner(env: Mapping[str, str]) -> Owner | None:
     paths, systemd = Paths(env), Systemd(env)
     if process := recall(paths.gateway_record):
-        return Owner(process.note)
+        return Owner(process.note.split()[0])
     if not is_our_unit(paths, GATEWAY_UNIT):
         return None
     state = systemd.state(GATEWAY_UNIT)
@@ -82,7 +83,9 @@ def run_in_foreground(env: Mapping[str, str], on_ready: Callable[[Installation],
             child = exec.start_attached(
                 argv, installation.gateway_environment(), installation.profile.workdir, stdout=2
             )
-            process = remember(installation.paths.gateway_record, child.pid, Owner.FOREGROUND)
+            process = remember(
+                installation.paths.gateway_record, child.pid, f"{Owner.FOREGROUND} {installation.endpoint.port}"
+            )
             _await_ready(installation, lambda: child.poll() is None)
         on_ready(installation)
         if status := child.wait():
@@ -110,7 +113,7 @@ def logs(installation: Installation, lines: int) -> str:
 
 def _runs_already(installation: Installation) -> bool:
     installation.require_enabled()
-    if owner(installation.env):
+    if owner(installation.env) and not _stop_if_moved(installation):
         _await_ready(installation, lambda: owner(installation.env) is not None)
     elif installation.endpoint.is_free():
         return False
@@ -119,6 +122,21 @@ def _runs_already(installation: Installation) -> bool:
             agree(installation, ours=False)
         except Unreachable as error:
             raise port_taken(installation.endpoint) from error
+    return True
+
+
+def _stop_if_moved(installation: Installation) -> bool:
+    """A gateway of ours that was started for another port would be waited for in vain."""
+    process = recall(installation.paths.gateway_record)
+    port = (
+        process.note.split()[-1] if process else read_dotenv(installation.paths.overlay / ".env").get("API_SERVER_PORT")
+    )
+    if port == str(installation.endpoint.port):
+        return False
+    if owner(installation.env) is Owner.FOREGROUND:
+        what = f"`{RUN}` still serves port {port}, and the endpoint has moved. End it, and start it again."
+        raise AssistantError("gateway.moved", what, RUN)
+    stop(installation.env)
     return True
 
 
@@ -151,7 +169,7 @@ def _launch(installation: Installation, *, may_detach: bool) -> Owner:
         )
     environment, workdir = installation.gateway_environment(), installation.profile.workdir
     child = exec.start_detached([hermes, "gateway", "run"], environment, workdir, paths.gateway_output)
-    process = remember(paths.gateway_record, child.pid, Owner.DETACHED)
+    process = remember(paths.gateway_record, child.pid, f"{Owner.DETACHED} {installation.endpoint.port}")
     _await_ready(installation, lambda: process.alive)
     return Owner.DETACHED
 

@@ -13,7 +13,8 @@ from assistant_service.lifecycle import gateway, service
 from assistant_service.lifecycle.plan import Plan
 from assistant_service.lifecycle.receipts import Receipts, Standing
 from assistant_service.lifecycle.session_bus import reload_bus
-from assistant_service.lifecycle.systemd import Systemd
+from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
+from assistant_service.lifecycle.units import is_our_unit
 
 
 def plan_disable(env: Mapping[str, str]) -> Plan:
@@ -37,29 +38,57 @@ def plan_disable(env: Mapping[str, str]) -> Plan:
 def plan_removal(env: Mapping[str, str], *, purge: bool) -> Plan:
     paths, plan = Paths(env), plan_disable(env)
     receipts = Receipts(paths)
-    profile = next((each for each in receipts.folders if each.parts[-2:] == ("profiles", NAME)), None)
-    kept = []
-    for path in list(receipts.files):
-        if receipts.standing(path) is not Standing.EDITED:
-            plan.add(f"Remove {paths.show(path)}", partial(_remove, receipts, path))
-        elif not (purge and path.parent == profile):  # the profile's config.yaml and .env are settings
-            kept.append(path)
-            plan.notes.append(f"Kept {paths.show(path)}, which you edited.")
+    profiles = sorted({path.parents[2] for path in receipts.files if path.match(f"{NAME}/plugins/{NAME}/*")})
+    profiles += [each for each in receipts.folders if each.match(f"profiles/{NAME}") and each not in profiles]
+    kept = _plan_files(plan, paths, receipts, purged=[each for each in profiles if purge and each in receipts.folders])
     if any(path.parent == paths.units for path in receipts.files):
         plan.actions += [Systemd(env).reload, partial(reload_bus, env)]
-    plan.data["kept"] = kept
     if purge:
-        if profile and profile.exists():
-            step = f"Delete the Hermes profile {paths.show(profile)}, with its model settings and history"
-            plan.add(step, partial(_delete_all_but, profile, kept))
-        for path in _settings_and_history(paths):
-            plan.add(f"Delete {paths.show(path)}", partial(path.unlink, missing_ok=True))
+        _plan_purge(plan, paths, receipts, profiles, kept)
     else:
         plan.notes.append("Settings and history are kept. To delete them: horneroctl assistant setup --remove --purge")
-    plan.actions.append(receipts.remove_empty_folders)
-    if purge:
-        plan.actions.append(partial(_remove_bookkeeping, paths))
+        plan.actions.append(receipts.remove_empty_folders)
     return plan
+
+
+def _plan_files(plan: Plan, paths: Paths, receipts: Receipts, purged: list[Path]) -> list[Path]:
+    edited = [path for path in receipts.files if receipts.standing(path) is Standing.EDITED]
+    # A model that the person has edited still needs the key that was adopted with it, and the other way round.
+    partners = [
+        path for path in receipts.files if _is_model_file(path) and any(each.parent == path.parent for each in edited)
+    ]
+    kept = [path for path in dict.fromkeys([*edited, *partners]) if path.parent not in purged]
+    for path in receipts.files:
+        if path in kept:
+            plan.notes.append(
+                f"Kept {paths.show(path)}, which {'you edited' if path in edited else 'your model needs'}."
+            )
+        else:
+            plan.add(f"Remove {paths.show(path)}", partial(_remove, receipts, path))
+    units = [paths.units / unit for unit in (GATEWAY_UNIT, SERVICE_UNIT) if is_our_unit(paths, unit)]
+    for path in (*units, paths.overlay / ".env"):
+        if receipts.standing(path) is Standing.FOREIGN:
+            plan.notes.append(f"Kept {paths.show(path)}, whose receipt is lost. Run setup, and then remove again.")
+    plan.data["kept"] = kept
+    return kept
+
+
+def _is_model_file(path: Path) -> bool:
+    return path.parent.match(f"profiles/{NAME}")
+
+
+def _plan_purge(plan: Plan, paths: Paths, receipts: Receipts, profiles: list[Path], kept: list[Path]) -> None:
+    for profile in filter(Path.exists, profiles):
+        if profile in receipts.folders:
+            step = f"Delete the Hermes profile {paths.show(profile)}, with its model settings and history"
+            plan.add(step, partial(_delete_all_but, profile, kept))
+        else:
+            plan.notes.append(
+                f"Kept the Hermes profile {paths.show(profile)}, with its keys and history: it was there before setup."
+            )
+    for path in _settings_and_history(paths):
+        plan.add(f"Delete {paths.show(path)}", partial(path.unlink, missing_ok=True))
+    plan.actions += [receipts.remove_empty_folders, partial(_remove_bookkeeping, paths)]
 
 
 def _remove(receipts: Receipts, path: Path) -> None:
@@ -70,7 +99,8 @@ def _remove(receipts: Receipts, path: Path) -> None:
 
 def _settings_and_history(paths: Paths) -> list[Path]:
     """By name, since HorneroOS keeps its own files in the same folders."""
-    named = (paths.settings, paths.key, paths.sigil_key, paths.log, paths.gateway_output, paths.service_output)
+    named = [paths.settings, paths.key, paths.sigil_key, paths.window_theme]
+    named += [paths.log, paths.gateway_output, paths.service_output]
     return [*filter(Path.exists, named), *sorted(paths.state.glob(f"{paths.database.name}*"))]
 
 
@@ -85,7 +115,7 @@ def _delete_all_but(folder: Path, kept: list[Path]) -> None:
 
 
 def _remove_bookkeeping(paths: Paths) -> None:
-    for path in (paths.receipts, paths.gateway_record, paths.service_record, paths.service_lock, paths.lifecycle_lock):
+    for path in (paths.receipts, paths.gateway_record, paths.service_record, *paths.state.glob("assistant-*.lock")):
         path.unlink(missing_ok=True)
     for folder in (paths.runtime, paths.state, paths.config):
         if folder.is_dir() and not folder.is_symlink() and not any(folder.iterdir()):

@@ -1,5 +1,6 @@
 """Starting and stopping the assistant service."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -13,12 +14,12 @@ from assistant_service.core import exec
 from assistant_service.core.environment import for_hermes, for_tools
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths
-from assistant_service.core.processes import recall
+from assistant_service.core.processes import Process, identify, recall
 from assistant_service.core.text import one_line
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.systemd import SERVICE_UNIT, Systemd
 from assistant_service.lifecycle.units import is_our_unit
-from assistant_service.protocol.channel import Channel, Disconnected
+from assistant_service.protocol.channel import Channel, Disconnected, peer_of
 from assistant_service.protocol.client import connect
 from assistant_service.store.database import Database
 
@@ -58,7 +59,19 @@ def launch(env: Mapping[str, str], replace: bool) -> Channel:
 
 
 def is_running(env: Mapping[str, str]) -> bool:
-    return recall(Paths(env).service_record) is not None
+    return _process(Paths(env)) is not None
+
+
+def _process(paths: Paths) -> Process | None:
+    """By its record or, where that is lost, as whoever listens on our socket for this home."""
+    if process := recall(paths.service_record):
+        return process
+    if channel := connect(paths):
+        with channel.connection, suppress(OSError):
+            pid, _ = peer_of(channel.connection)
+            if os.fsencode(f"HOME={paths.home}") in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                return identify(pid)
+    return None
 
 
 def stop_runs(env: Mapping[str, str]) -> None:
@@ -77,7 +90,7 @@ def stop(env: Mapping[str, str]) -> None:
 
 def _end(env: Mapping[str, str]) -> None:
     paths, systemd = Paths(env), Systemd(env)
-    if process := recall(paths.service_record):
+    if process := _process(paths):
         process.end(signal.SIGTERM, 5)
     state = systemd.state(SERVICE_UNIT)
     if state.up and systemd.reads_ours(SERVICE_UNIT, state):
@@ -89,6 +102,6 @@ def _did_not_start(env: Mapping[str, str], managed: bool) -> AssistantError:
     if managed:
         said = Systemd(env).journal(SERVICE_UNIT, 6)
     else:
-        said = output.read_text(errors="replace").strip().rpartition("\n")[2] if output.exists() else ""
+        said = output.read_text(errors="replace")[-400:] if output.exists() else ""
     what = f"The assistant service did not start. {one_line(said, 400)}".strip()
     return AssistantError("service.not-started", what, "horneroctl assistant setup --yes")

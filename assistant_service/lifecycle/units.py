@@ -6,19 +6,19 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from assistant_service.core.environment import for_hermes
+from assistant_service.core.environment import for_hermes, network_settings
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths, shipped
 from assistant_service.lifecycle.installation import Installation
-from assistant_service.lifecycle.receipts import Receipts, Standing
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT
 
 _SIGNATURE = b"Written by `horneroctl assistant setup`"
+_LOCALE = {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8"}  # fixed, as PATH is
 _SANDBOX = re.compile(rb"^(PrivateUsers|ProtectSystem|ReadWritePaths)=.*\n", re.MULTILINE)
 
 
 def gateway_unit(installation: Installation, hermes: str, *, sandboxed: bool) -> bytes:
-    environment = installation.gateway_environment() | {"PATH": _path(hermes)}
+    environment = installation.gateway_environment() | _LOCALE | {"PATH": _path(hermes)}
     unit = _fill(
         GATEWAY_UNIT,
         WORKDIR=_plain(str(installation.profile.workdir)),
@@ -32,24 +32,34 @@ def gateway_unit(installation: Installation, hermes: str, *, sandboxed: bool) ->
 
 def service_unit(installation: Installation) -> bytes:
     paths = installation.paths
-    environment = for_hermes(installation.env) | {
-        "HOME": str(paths.home),
-        "PATH": _path(sys.executable),
-        "XDG_CONFIG_HOME": str(paths.config_home),
-        "XDG_STATE_HOME": str(paths.state_home),
-    }
+    environment = (
+        for_hermes(installation.env)
+        | _LOCALE
+        | {
+            "HOME": str(paths.home),
+            "PATH": _path(sys.executable),
+            "XDG_CONFIG_HOME": str(paths.config_home),
+            "XDG_STATE_HOME": str(paths.state_home),
+        }
+    )
     return _fill(SERVICE_UNIT, ENVIRONMENT=_environment(environment), PYTHON=_argument(sys.executable))
 
 
 def is_our_unit(paths: Paths, unit: str) -> bool:
     """HorneroOS's native horneroctl writes a unit of the same name, and may have written over ours."""
     path = paths.units / unit
-    standing = Receipts(paths).standing(path)
-    return standing is Standing.OURS or (standing is Standing.EDITED and _SIGNATURE in path.read_bytes())
+    return path.is_file() and _SIGNATURE in path.read_bytes()
 
 
 def is_sandboxed(paths: Paths) -> bool:
     return bool(_SANDBOX.search((paths.units / GATEWAY_UNIT).read_bytes()))
+
+
+def lacks_network_settings(installation: Installation) -> list[str]:
+    """The proxy and CA settings of this environment that the gateway's unit does not have."""
+    unit = (installation.paths.units / GATEWAY_UNIT).read_bytes()
+    wanted = network_settings(installation.gateway_environment())
+    return [name for name, value in wanted.items() if os.fsencode(_environment({name: value})) not in unit]
 
 
 def _fill(name: str, **values: str) -> bytes:

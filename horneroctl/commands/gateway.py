@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, nullcontext, suppress
 
 import click
 
@@ -51,12 +51,16 @@ def start(confirmation: Confirmation) -> Outcome:
 
     def act() -> Outcome:
         try:
-            started = process.start(os.environ)
+            # The service first, since it is what stops an idle gateway, even if this command is interrupted.
+            with (
+                closing(service.launch(os.environ, replace=False))
+                if installation.settings[ON_DEMAND]
+                else nullcontext()
+            ):
+                started = process.start(os.environ)
         except AssistantError as error:
             error.data.setdefault("state", survey(installation).state)
             raise
-        if installation.settings[ON_DEMAND]:
-            service.launch(os.environ, replace=False).close()  # it is the service that notices idleness
         data = {"state": State.COMPATIBLE, "endpoint": url}
         if started is process.Owner.UNIT:
             data["unit"] = GATEWAY_UNIT

@@ -79,8 +79,7 @@ def disable(confirmation: Confirmation) -> Outcome:
 def switch(confirmation: Confirmation, *, on: bool) -> Outcome:
     if on:
         return _apply(confirmation, partial(plan_enable, os.environ), partial(_what_next, "The assistant is enabled."))
-    said = "The assistant is disabled, and nothing of it is running."
-    outcome = _apply(confirmation, partial(plan_disable, os.environ), lambda: said)
+    outcome = _apply(confirmation, partial(plan_disable, os.environ), _what_still_runs)
     return replace(outcome, code="settings.damaged") if outcome.data.get("settingsDamaged") else outcome
 
 
@@ -105,6 +104,14 @@ def _offer_choices(options: SetupOptions) -> SetupOptions:
             question = f"Copy {', '.join(adoption.key_names)} from your own Hermes, for {adoption.model.name}?"
             options = replace(options, copy_key=agrees(question))
     return options
+
+
+def _what_still_runs() -> str:
+    with suppress(AssistantError):
+        if not (endpoint := Installation.load(os.environ).endpoint).is_free():
+            stranger = f"We have no record of starting what listens at {endpoint.url}, so it was left alone."
+            return f"The assistant is disabled. {stranger}"
+    return "The assistant is disabled, and nothing of it is running."
 
 
 def _what_next(done: str) -> str:

@@ -69,6 +69,9 @@ def test_quickstart_answers_with_no_model_then_with_one_and_says_how_to_remove_i
 
     assert answered.out == "Hello from the model.\n"
     assert "stray-key" not in assistant.model.keys
+    assistant.must("disable", "--yes")
+    (home.path / ".config/hornero/assistant.json").unlink()
+    assert "hornero-assistant/hermes" in assistant.must("enable", "--yes", "--json").data["hermes"]
     home.env["PATH"] = f"{home.path}/.local/bin:{home.env['PATH']}"
     must(home, "sh", "-c", answered.err.partition("To remove it:")[2].splitlines()[0])
     assert not list(home.path.glob(".local/*/*horner*"))

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from support.assistant import PROFILE, Assistant
+from support.assistant import PROFILE, Assistant, free_port
 from support.home import Home, eventually, finish
 
 
@@ -129,7 +129,34 @@ def test_a_gateway_that_never_listens_is_given_up_on_and_not_left_behind(tmp_pat
         assistant.set_up("--on-demand").configure({"gateway.startSeconds": 1})
         ran = assistant.run("gateway", "start", "--yes", "--json")
         assert (ran.json["code"], ran.result["fix"]) == ("gateway.not-started", "horneroctl assistant gateway logs")
-        assert assistant.home.processes() == []
+        assert assistant.home.processes() == assistant.services()
+
+
+def test_after_the_port_changes_a_gateway_in_the_foreground_is_named_and_a_detached_one_moves(assistant):
+    assistant.set_up("--on-demand").run_gateway().must("setup", "--port", free_port(), "--yes")
+    assert assistant.ask([]).json["code"] == "gateway.moved"
+    assert assistant.foreground.poll() is None
+    assistant.must("gateway", "stop", "--yes")
+    assistant.must("gateway", "start", "--yes")
+    assistant.configure({"endpoint": f"http://127.0.0.1:{free_port()}"})
+    assert (assistant.ask([{"text": "Moved."}]).data["text"], len(assistant.gateways())) == ("Moved.", 1)
+
+
+def test_an_interrupted_start_on_demand_still_ends_when_idle(assistant):
+    assistant.set_up("--on-demand").configure({"gateway.idleSeconds": 2})
+    starting = assistant.start("gateway", "start", "--yes")
+    eventually((assistant.state / "assistant-gateway.pid").exists)
+    starting.send_signal(signal.SIGINT)
+    assert finish(starting).status == 130
+    eventually(lambda: not assistant.home.processes())
+
+
+def test_disable_says_so_when_it_has_lost_track_of_a_gateway(assistant):
+    assistant.set_up("--on-demand").must("gateway", "start", "--yes")
+    for record in assistant.state.glob("*.pid"):
+        record.unlink()
+    assert "was left alone" in assistant.must("disable", "--yes").out
+    assert assistant.services() == []
 
 
 def test_with_a_broken_plugin_no_question_is_sent_and_setup_mends_it(assistant):

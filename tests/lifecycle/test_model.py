@@ -118,3 +118,16 @@ def test_a_damaged_hermes_configuration_is_named_by_line_and_left_alone(assistan
     ran = assistant.run("model", "set", "m", "--url", "http://h", "--yes")
     assert (ran.status, "line 2" in ran.err, "inline-key" in ran.text) == (1, True, False)
     assert config.read_text() == "model:\n  api_key: inline-key: [\n"
+
+
+def test_removal_takes_an_adopted_key_away_unless_an_edited_model_needs_it(assistant):
+    assistant.home.write(".hermes/config.yaml", "model: {default: m, provider: openrouter}")
+    assistant.home.write(".hermes/.env", ROOT_ENV)
+    assistant.must("setup", "--yes")
+    assistant.must("setup", "--remove", "--yes")
+    assert not assistant.profile.exists()
+
+    assistant.must("setup", "--yes")
+    assistant.must("model", "set", "other", "--yes")
+    assistant.must("setup", "--remove", "--yes")
+    assert keys_in_profile(assistant) == {"router-key"}

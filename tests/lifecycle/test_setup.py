@@ -163,6 +163,19 @@ def test_purge_leaves_only_what_was_never_ours(assistant):
     assert assistant.home.processes() == []
 
 
+def test_purge_names_a_profile_that_was_there_before_and_leaves_it(assistant):
+    config = assistant.home.write(f"{PROFILE}/config.yaml", "model: mine")
+    assistant.must("setup", "--yes")
+    assert "was there before setup" in assistant.must("setup", "--remove", "--purge", "--yes").out
+    assert config.read_text() == "model: mine"
+
+
+def test_another_locale_changes_nothing_and_another_proxy_is_noticed(managed):
+    managed.must("setup", "--yes")
+    assert managed.must("setup", "--yes", "--json", env={"LANG": "fr_FR.UTF-8"}).data["changed"] == "0"
+    assert "HTTPS_PROXY" in managed.run("doctor", env={"HTTPS_PROXY": "http://127.0.0.1:9"}).out
+
+
 def test_removing_what_was_never_set_up_changes_nothing(home):
     assert home.run("assistant", "setup", "--remove", "--purge", "--yes").status == 0
     assert files(home) == {}

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QFileSystemWatcher, QTimer, Signal, Slot
+from PySide6.QtCore import Signal, Slot
 
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.paths import Paths
+from horneroctl.companion.changes import FolderWatch
 from horneroctl.companion.command_line import CommandLine
 from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, problem_from, shown
 from horneroctl.companion.published import Published
-
-_SETTLE_MS = 150
 
 
 class Installation(Published):
@@ -23,23 +22,21 @@ class Installation(Published):
     def __init__(self, paths: Paths) -> None:
         super().__init__(problem=None, failure=None, disabled=False, working=False, settings={})
         self.capabilities = Published(all=[])
-        self._paths = paths
         self._command_line = CommandLine()
         self._checks = 0
         self._was_usable = False
-        self._soon = QTimer(singleShot=True, interval=_SETTLE_MS)
-        self._soon.timeout.connect(self.check)
-        self._watcher = QFileSystemWatcher()
-        self._watcher.directoryChanged.connect(lambda _: self._soon.start())
+        self._watch = FolderWatch(paths.config)
+        self._watch.changed.connect(self.check)
 
     @Slot()
     def check(self) -> None:
-        if self._paths.config.is_dir() and not self._watcher.directories():
-            self._watcher.addPath(str(self._paths.config))
-        self._soon.stop()
+        self._watch.start()
         self._checks += 1
         self._command_line.run(["status"], partial(self._surveyed, self._checks))
         self._command_line.run(["config", "get"], partial(self._configured, self._checks))
+
+    def allows(self, capability: str) -> bool:
+        return bool(self.values["settings"].get(f"capabilities.{capability}"))
 
     @Slot()
     def listCapabilities(self) -> None:

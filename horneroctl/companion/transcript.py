@@ -58,7 +58,7 @@ class Transcript(QAbstractListModel):
     @Slot(int, result=str)
     def textAt(self, at: int) -> str:
         """A long code block takes several rows, and is copied whole."""
-        if self.rows[at]["kind"] == "tool":
+        if "data" in self.rows[at]:
             return str(self.rows[at]["data"] or self.rows[at]["plain"])
         while not self.rows[at].get("first", True):
             at -= 1

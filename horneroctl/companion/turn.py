@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.text import one_line
+from horneroctl.companion.backing import backing_rows
 from horneroctl.companion.evidence import evidence
 from horneroctl.companion.markdown.marks import Marker
 from horneroctl.companion.markdown.stream import LONGEST_OPEN, MarkdownStream
@@ -23,6 +24,7 @@ class Turn:
         self._markdown = MarkdownStream(words=words)
         self._marker = Marker()
         self._start = self._open_from = 0
+        self._ending: int | None = None
         self._text: list[str] = []
         self._spans: list[Json] = []
         self._calls: dict[str, int] = {}
@@ -70,11 +72,20 @@ class Turn:
         reply = outcome["reply"]
         if (reply, _places(outcome["spans"])) != ("".join(self._text), _places(self._spans)):
             yield from self._rewrite(reply, outcome["spans"])
+        self._add(*backing_rows(reply, outcome["spans"], self._transcript.rows))
         if outcome["status"] == "failed":
             problem = shown(problem_from(outcome["code"], outcome["message"]))
             self._add({"kind": "problem", "plain": outcome["message"], "problem": problem})
         if reply or outcome["status"] == "cancelled":
             self._add({"kind": "ending", "plain": reply, "stopped": outcome["status"] == "cancelled"})
+            self._ending = self._open_from - 1
+
+    def show_notes(self, ids: list[str]) -> None:
+        """They are known only later. A row of their own would then move the rows of the next turn."""
+        if self._ending is not None:
+            summary = "Given 1 note" if len(ids) == 1 else f"Given {len(ids)} notes"
+            given = {"notes": ids, "summary": summary, "open": False}
+            self._transcript.update(self._ending, self._transcript.rows[self._ending] | given)
 
     def _rewrite(self, reply: str, spans: Sequence[Json]) -> Iterator[None]:
         """The stored reply is the one that counts. It does not say where in it the tools ran, so they go first."""
@@ -100,7 +111,13 @@ class Turn:
 
     def _tool(self, frame: Json) -> None:
         summary = frame.get("summary") or frame.get("note") or ""
-        row = {"kind": "tool", "tool": frame["tool"], "state": frame["state"], "summary": summary}
+        row = {
+            "kind": "tool",
+            "call": frame["call"],
+            "tool": frame["tool"],
+            "state": frame["state"],
+            "summary": summary,
+        }
         row |= {"data": evidence(frame.get("content")), "plain": f"{frame['tool']}, {frame['state']}. {summary}"}
         if (at := self._calls.get(frame["call"])) is not None:
             self._transcript.update(at, self._transcript.rows[at] | row)

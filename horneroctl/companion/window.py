@@ -23,6 +23,8 @@ from horneroctl.companion.history import History
 from horneroctl.companion.installation import Installation
 from horneroctl.companion.look import Look
 from horneroctl.companion.needs import no_bus, no_display
+from horneroctl.companion.notes import Notes
+from horneroctl.companion.plans import Plans
 from horneroctl.companion.published import Published
 from horneroctl.companion.service import Service
 
@@ -63,11 +65,18 @@ def run_window(application: QGuiApplication) -> bool:
 
     paths, service = Paths(), Service(bus)
     installation, look, history = Installation(paths), Look(paths), History(service)
-    chat = Chat(service, look.shows_words)
+    plans, notes = Plans(paths.database), Notes(paths.database)
+    chat = Chat(service, look.shows_words, lambda: installation.allows("notes") or notes.any_stored())
     installation.changed.connect(lambda: look.follow(installation.values["settings"]))
     installation.usable.connect(history.refresh)
     chat.troubled.connect(installation.check)
     installation.check()
+
+    service.ended.connect(lambda: installation.allows("plans") and plans.catchUp())
+    service.ended.connect(lambda: installation.allows("notes") and notes.catchUp())
+    service.vanished.connect(plans.service_left)
+    plans.refresh()
+    notes.refresh()
 
     models = {
         "chat": chat,
@@ -77,6 +86,8 @@ def run_window(application: QGuiApplication) -> bool:
         "underway": history.underway,
         "installation": installation,
         "capabilities": installation.capabilities,
+        "plans": plans,
+        "notes": notes,
         "look": look,
         "desktop": Desktop(),
         "instance": instance,

@@ -10,7 +10,7 @@ ListView {
     readonly property var files: ({
         question: "QuestionRow.qml", text: "TextRow.qml", code: "CodeRow.qml", cells: "CellsRow.qml",
         rule: "RuleRow.qml", tool: "ToolRow.qml", decision: "DecisionRow.qml", problem: "ProblemRow.qml",
-        refusal: "RefusalRow.qml", ending: "EndingRow.qml"
+        refusal: "RefusalRow.qml", ending: "EndingRow.qml", backing: "BackingRow.qml"
     })
 
     function keepUp() {
@@ -95,7 +95,7 @@ ListView {
         readonly property int above: content.item?.above ?? 0
 
         function activate() {
-            if (entry.kind === "tool")
+            if (entry.open !== undefined)
                 transcript.toggle(index);
             else if (entry.links?.length)
                 Window.window.offerLinks(entry.links);
@@ -135,7 +135,8 @@ ListView {
             y: slot.above
             width: Math.max(80, view.columnWidth - slot.indent)
             Accessible.role: slot.entry.heading ? Accessible.Heading : Accessible.ListItem
-            Accessible.name: slot.entry.kind === "ending" ? "End of the reply" : slot.entry.plain
+            Accessible.name: slot.entry.kind !== "ending" ? slot.entry.plain
+                : ["End of the reply", slot.entry.summary].filter(Boolean).join(". ")
         }
         Item {
             anchors.fill: content

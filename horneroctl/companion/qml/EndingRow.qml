@@ -4,9 +4,20 @@ Entry {
     id: row
 
     above: 4
-    implicitHeight: copy.height
+    implicitHeight: given.height + copy.height
 
+    Loader {
+        id: given
+        width: parent.width
+        active: !!row.entry.notes
+
+        sourceComponent: NotesRow {
+            entry: row.entry
+            at: row.at
+        }
+    }
     Row {
+        y: given.height
         spacing: 8
         x: copy.visible ? -7 : 0
 

@@ -11,7 +11,7 @@ ApplicationWindow {
     readonly property bool narrow: width < 760
     readonly property bool blank: !talk.id && !talk.busy
     readonly property bool recovering: blank && !!health.problem
-    readonly property bool covered: settings.visible || links.visible || report.visible
+    readonly property bool covered: settings.visible || links.visible || report.visible || review.visible
     readonly property bool seen: active && !covered && !drawerOpen
     // Until its own question has an id, the window cannot tell that run from another's.
     readonly property var elsewhere: talk.busy && !talk.id ? null
@@ -22,6 +22,10 @@ ApplicationWindow {
     function offerLinks(addresses) {
         links.links = addresses;
         links.open();
+    }
+    function toggleRow(at: int) {
+        conversation.following = false;
+        transcript.toggle(at);
     }
     function settleFocus() {
         if (covered || drawerOpen)
@@ -70,6 +74,10 @@ ApplicationWindow {
             installation.check();
         if (active && talk.phase === "reconnecting")
             chat.rejoin();
+        if (active) {
+            plans.catchUp();
+            notes.catchUp();
+        }
     }
     Component.onCompleted: settleFocus()
 
@@ -121,6 +129,7 @@ ApplicationWindow {
     Shortcut { sequences: ["Ctrl+K", "Ctrl+F"]; onActivated: root.search() }
     Shortcut { sequence: "Ctrl+L"; onActivated: composer.takeFocus() }
     Shortcut { sequence: "Ctrl+J"; enabled: !!root.elsewhere; onActivated: root.visit(root.elsewhere.id) }
+    Shortcut { sequence: "Ctrl+P"; onActivated: review.open() }
     Shortcut { sequence: "Ctrl+,"; onActivated: settings.open() }
     Shortcut { sequence: "Ctrl+Shift+C"; onActivated: desktop.copy(transcript.lastReply()) }
     Shortcut { sequence: "PgUp"; onActivated: conversation.scrollBy(-0.85 * conversation.height) }
@@ -171,6 +180,11 @@ ApplicationWindow {
                     elide: Text.ElideRight
                     font.pixelSize: Theme.body - 1
                     font.weight: Font.DemiBold
+                }
+                ReviewButton {
+                    visible: root.narrow && count > 0
+                    bare: true
+                    onClicked: review.open()
                 }
                 StateBadge {}
             }
@@ -264,6 +278,7 @@ ApplicationWindow {
             height: parent.height
             visible: !root.narrow || root.drawerOpen
             onChosen: id => root.visit(id)
+            onReviewWanted: review.open()
             onSettingsWanted: settings.open()
         }
     }
@@ -292,6 +307,7 @@ ApplicationWindow {
         }
     }
     SettingsSheet { id: settings }
+    ReviewSheet { id: review }
     LinkSheet { id: links }
     ReportSheet { id: report }
 }

@@ -9,11 +9,12 @@ AbstractButton {
     property string glyph
     property string keys
     property bool bare: false
+    property int count: 0
     property bool ringed: visualFocus
     readonly property color ink: tone === "primary" ? Theme.accentInk : tone === "quiet" ? Theme.quiet : Theme.ink
 
     implicitHeight: Theme.body + (tone === "quiet" ? 15 : 19)
-    implicitWidth: bare ? implicitHeight : label.implicitWidth + (tone === "quiet" ? 16 : 30)
+    implicitWidth: bare && !count ? implicitHeight : label.implicitWidth + (tone === "quiet" ? 16 : 30)
     focusPolicy: Qt.TabFocus
     hoverEnabled: true
     opacity: enabled ? 1 : 0.4
@@ -56,6 +57,24 @@ AbstractButton {
                 font.pixelSize: Theme.small
                 font.weight: Font.Medium
                 Accessible.ignored: true
+            }
+            Rectangle {
+                anchors.verticalCenter: parent.verticalCenter
+                visible: button.count > 0
+                width: Math.max(height, number.implicitWidth + 10)
+                height: number.implicitHeight + 2
+                radius: height / 2
+                color: Theme.wash(Theme.accent, 0.14)
+
+                Plain {
+                    id: number
+                    anchors.centerIn: parent
+                    text: button.count
+                    color: Theme.accent
+                    font.pixelSize: Theme.tiny
+                    font.weight: Font.DemiBold
+                    Accessible.ignored: true
+                }
             }
         }
     }

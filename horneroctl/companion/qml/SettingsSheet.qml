@@ -6,15 +6,6 @@ Sheet {
 
     readonly property var health: installation.state
 
-    component Heading: Plain {
-        Layout.fillWidth: true
-        Layout.topMargin: 10
-        color: Theme.accent
-        font.pixelSize: Theme.tiny
-        font.weight: Font.DemiBold
-        Accessible.role: Accessible.Heading
-    }
-
     title: health.working ? "Settings (saving…)" : "Settings"
     onAboutToShow: installation.listCapabilities()
 
@@ -83,7 +74,8 @@ Sheet {
             ["Enter, Ctrl+C", "On a row: open it; copy it"],
             ["Ctrl+Shift+C", "Copy the last reply"],
             ["Ctrl+N, Ctrl+K", "New conversation; search"],
-            ["Ctrl+J", "Follow a run from elsewhere"]
+            ["Ctrl+J", "Follow a run from elsewhere"],
+            ["Ctrl+P", "Plans and notes"]
         ]
 
         RowLayout {

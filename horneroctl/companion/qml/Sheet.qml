@@ -9,6 +9,10 @@ Popup {
     property string title
     default property alias items: body.items
 
+    function takeFocus() {
+        dismiss.forceActiveFocus();
+    }
+
     parent: Overlay.overlay
     x: Math.round((parent.width - width) / 2)
     y: Math.round((parent.height - height) / 2)
@@ -17,7 +21,7 @@ Popup {
     padding: 1
     modal: true
     focus: true
-    onOpened: dismiss.forceActiveFocus()
+    onOpened: takeFocus()
     Overlay.modal: Rectangle { color: Theme.veil }
 
     background: Rectangle {

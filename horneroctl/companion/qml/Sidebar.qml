@@ -10,6 +10,7 @@ Rectangle {
     readonly property string current: chat.state.id
     readonly property bool typing: query.activeFocus
     signal chosen(string id)
+    signal reviewWanted
     signal settingsWanted
 
     function search() {
@@ -170,6 +171,10 @@ Rectangle {
                 color: Theme.quiet
                 font.pixelSize: Theme.small
             }
+        }
+        ReviewButton {
+            Layout.bottomMargin: -8
+            onClicked: side.reviewWanted()
         }
         Press {
             text: "Settings"

@@ -1,71 +1,8 @@
 import QtQuick
-import QtQuick.Controls.Basic
-import QtQuick.Layouts
 
-Entry {
-    id: row
-
-    above: 2
-    implicitHeight: summary.height + (evidence.active ? evidence.height + 10 : 0)
-
-    AbstractButton {
-        id: summary
-        x: -6
-        width: parent.width + 12
-        padding: 6
-        hoverEnabled: true
-        focusPolicy: Qt.NoFocus
-        Accessible.role: Accessible.Button
-        Accessible.name: `${row.entry.open ? "Hide" : "Show"} the data from ${row.entry.tool}`
-        onClicked: {
-            row.parent.parent.ListView.view.following = false;
-            transcript.toggle(row.at);
-        }
-
-        background: Rectangle {
-            radius: 8
-            color: summary.hovered ? Theme.hover : "transparent"
-        }
-        contentItem: RowLayout {
-            spacing: 8
-
-            Icon {
-                size: 13
-                name: ({ started: "busy", done: "check" })[row.entry.state] ?? "cross"
-                colour: row.entry.state === "failed" ? Theme.stop : Theme.quiet
-            }
-            Plain {
-                text: row.entry.tool
-                color: Theme.quiet
-                font.family: Theme.fixedFont
-                font.pixelSize: Theme.tiny
-                Accessible.ignored: true
-            }
-            Plain {
-                Layout.fillWidth: true
-                Layout.maximumWidth: Math.ceil(implicitWidth)
-                text: row.entry.summary
-                elide: Text.ElideRight
-                color: Theme.quiet
-                font.pixelSize: Theme.small
-                Accessible.ignored: true
-            }
-            Icon {
-                size: 11
-                name: "chevron"
-                rotation: row.entry.open ? 90 : 0
-            }
-            Item { Layout.fillWidth: true }
-        }
-    }
-    Loader {
-        id: evidence
-        y: summary.height + 4
-        width: parent.width
-        active: row.entry.open
-
-        sourceComponent: Inset {
-            text: row.entry.data || (row.entry.state === "started" ? "Still running." : "It returned no data.")
-        }
-    }
+FoldedRow {
+    glyph: ({ started: "busy", done: "check" })[entry.state] ?? "cross"
+    colour: entry.state === "failed" ? Theme.stop : Theme.quiet
+    subject: `the data from ${entry.tool}`
+    contents: entry.data || (entry.state === "started" ? "Still running." : "It returned no data.")
 }

@@ -1,0 +1,50 @@
+"""The notes that wait for review, and the words of those that a reply was given."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Slot
+
+from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.text import reveal
+from horneroctl.companion.listing import Listing
+from horneroctl.companion.problems import problem_from, shown
+
+_MOST = 20
+
+
+class Notes(Listing):
+    """`failure` is what went wrong with the last verdict. `edition` changes whenever `wording` might."""
+
+    def __init__(self, database: Path) -> None:
+        super().__init__(database, ["notes", "list"], failure=None, edition=0)
+        self._known: dict[str, Json] = {}
+
+    def any_stored(self) -> bool:
+        return bool(self._known)
+
+    @Slot(str, bool)
+    def decide(self, id: str, accept: bool) -> None:
+        def done(outcome: Outcome) -> None:
+            self.publish(failure=None if outcome.ok else shown(problem_from("", outcome.message)))
+            self.catchUp()
+
+        self._command_line.run(["notes", "accept" if accept else "reject", id, "--yes"], done)
+
+    @Slot(str, result=str)
+    def wording(self, id: str) -> str:
+        if note := self._known.get(id):
+            since = "" if note["state"] == "accepted" else f" (now {note['state']})"
+            return f"{id}  {note['kind']}{since}: {reveal(note['text'])}"
+        return f"{id}  (forgotten since)" if self.values["edition"] and not self._reading else id
+
+    def _take(self, result: Json) -> None:
+        self._known = {note["id"]: note for note in result["notes"]}
+        # Oldest first, so that a new one does not move those that are being read.
+        waiting = [note for note in reversed(result["notes"]) if note["state"] == "review-needed"]
+        self.publish(items=list(map(_note, waiting[:_MOST])), waiting=len(waiting), edition=self.values["edition"] + 1)
+
+
+def _note(note: Json) -> Json:
+    source = "written by you" if note["origin"] == "person" else "proposed by the model"
+    about = f"{note['kind'].capitalize()}, {source} on {note['created'][:10]}"
+    return {"id": note["id"], "text": reveal(note["text"]), "about": about}

@@ -44,7 +44,7 @@ def managed(user_session):
         yield made
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _shared_assistant(tmp_path_factory):
     with closing(Assistant(Home(tmp_path_factory.mktemp("shared") / "home"))) as made:
         yield made.set_up("--on-demand")
@@ -52,7 +52,7 @@ def _shared_assistant(tmp_path_factory):
 
 @pytest.fixture
 def live(_shared_assistant):
-    """An assistant that is ready for questions. Hermes takes seconds to start, so tests share it."""
+    """An assistant that is ready for questions. Hermes takes seconds to start, so a file's tests share it."""
     made = _shared_assistant
     with made.editing(".config/hornero/assistant.json"), made.editing(f"{PROFILE}/config.yaml"):
         made.model.requests.clear()

@@ -94,7 +94,7 @@ def test_a_capability_is_turned_on_only_with_consent_and_then_shows_everywhere(h
     home.run("assistant", "capability", "disable", "packages", "--yes")
     assert (
         home.run("assistant", "capability", "--json").data["disabled"]
-        == "packages,network,change-appearance,change-services"
+        == "packages,network,change-appearance,change-services,notes,plans"
     )
     assert home.run("assistant", "capability", "enable", "shell", "--yes").status == 2
 

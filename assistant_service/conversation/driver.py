@@ -14,7 +14,7 @@ from assistant_service.conversation.run import Run, cancelled
 from assistant_service.conversation.watchdog import stop_in_hermes, watch
 from assistant_service.core.environment import network_settings
 from assistant_service.core.errors import AssistantError, explain
-from assistant_service.core.events import Event, Mode, Status
+from assistant_service.core.events import Mode, Status
 from assistant_service.core.settings import CAPABILITIES, EVIDENCE_FIRST, NOTES_BUDGET
 from assistant_service.gate.content import neutralise
 from assistant_service.gate.gate import Caller, Gate
@@ -111,8 +111,8 @@ class Driver:
         if not run.settings[CAPABILITIES["notes"]] or run.record.mode is Mode.CHAT:
             return ""
         recalled = recall(self._notes, run.record.question, run.settings[NOTES_BUDGET])
-        if ids := [note.id for note in recalled.notes]:
-            run.emit(Event("notes", f"Given your notes: {', '.join(ids)}", {"ids": ids}))
+        if recalled.notes:
+            run.given([note.id for note in recalled.notes])
         return recalled.text
 
     def _resume(self, readiness: Readiness) -> Ended | None:

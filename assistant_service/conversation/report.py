@@ -28,7 +28,7 @@ def report(database: Database, run: RunRecord) -> Outcome:
         "status": run.status,
         "calls": [{"id": call.id, "tool": call.tool, "ok": call.ok, "summary": call.summary} for call in calls],
         "spans": run.spans,
-        "notes": runs.note_ids(run.id),
+        "notes": run.notes,
         "usage": {"inputTokens": run.input_tokens, "outputTokens": run.output_tokens},
     }
     if run.status is not Status.RUNNING:

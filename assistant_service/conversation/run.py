@@ -75,6 +75,12 @@ class Run:
             self._runs.note_submitted(self.id, hermes_run)
         self.heard()
 
+    def given(self, notes: list[str]) -> None:
+        with self._changed:
+            self.record = replace(self.record, notes=notes)
+            self._runs.set_notes(self.id, notes)
+            self.emit(Event("notes", f"Given your notes: {', '.join(notes)}", {"ids": notes}))
+
     def emit(self, *events: Event) -> None:
         with self._changed:
             if not self.ended:

@@ -63,6 +63,7 @@ def _turn_json(run: RunRecord, calls: list[Call]) -> Json:
         ],
         "reply": run.reply,
         "spans": run.spans,
+        "notes": run.notes,
         "status": run.status,
         "code": run.code,
         "usage": {"inputTokens": run.input_tokens, "outputTokens": run.output_tokens},

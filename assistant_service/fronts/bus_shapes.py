@@ -31,6 +31,7 @@ def outcome(run: RunRecord) -> Json:
         "message": run.problem,
         "reply": run.reply,
         "spans": run.spans,
+        "notes": run.notes,
     }
 
 

@@ -36,7 +36,8 @@
                                     there is nothing to answer and no "expiresAt"
                   clarify           text is a question for the person; "request", "expiresAt"
                   approval.settled  text is approved, denied, answered, expired or withdrawn; "request"
-  outcome       {"status": "completed"|"failed"|"cancelled", "code", "message", "reply", "spans": [span]}.
+  outcome       {"status": "completed"|"failed"|"cancelled", "code", "message", "reply", "spans": [span],
+                "notes": [the id of each note that the model was given]}.
                 code and message are "" for a completed run, and otherwise as in an error. reply and spans are
                 the stored answer, which replaces the streamed one.
 
@@ -98,7 +99,7 @@
 
     <!--
       A conversation with "turns", oldest first: [{"runId", "created", "mode", "model", "question", "attached",
-      "calls": [call], "reply", "spans": [span], "status", "code", "message", "usage"}].
+      "calls": [call], "reply", "spans": [span], "notes", "status", "code", "message", "usage"}].
       A turn whose status is "running" has no reply yet: join it with Replay.
     -->
     <method name="OpenConversation">

@@ -22,7 +22,6 @@ class UnitState:
     active: str
     file: Path | None = None
     pid: int = 0
-    exit_status: int = 0
     needs_reload: bool = False
 
     @property
@@ -41,9 +40,7 @@ class Systemd:
     def state(self, unit: str) -> UnitState:
         """Only systemctl can tell whether there is a manager: one can work without a bus socket."""
         try:
-            shown = self._control(
-                "show", unit, "-p", "ActiveState,FragmentPath,MainPID,ExecMainStatus,NeedDaemonReload"
-            )
+            shown = self._control("show", unit, "-p", "ActiveState,FragmentPath,MainPID,NeedDaemonReload")
         except AssistantError as error:
             return UnitState("unknown" if error.code == "exec.timeout" else NO_SYSTEMD)
         fields = dict(line.partition("=")[::2] for line in shown.splitlines())
@@ -51,7 +48,6 @@ class Systemd:
             fields.get("ActiveState") or "unknown",
             Path(fields["FragmentPath"]) if fields.get("FragmentPath") else None,
             int(fields.get("MainPID") or 0),
-            int(fields.get("ExecMainStatus") or 0),
             fields.get("NeedDaemonReload") == "yes",
         )
 

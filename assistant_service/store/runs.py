@@ -14,7 +14,7 @@ from assistant_service.store.database import Database
 
 @dataclass(frozen=True)
 class RunRecord:
-    """`attached` is the handed-over text, already fenced. `problem` explains `code`."""
+    """`attached` is the handed-over text, already fenced. `notes` are the ids of those that it was given."""
 
     id: str
     conversation: str
@@ -25,6 +25,7 @@ class RunRecord:
     environment: dict[str, str]
     created: float
     hermes_run: str | None = None
+    notes: list[str] = field(default_factory=list)
     status: Status = Status.RUNNING
     reply: str = ""
     spans: list[Json] = field(default_factory=list)
@@ -65,6 +66,7 @@ def _record(row: sqlite3.Row) -> RunRecord:
         status=Status(row["status"]),
         environment=json.loads(row["environment"]),
         spans=json.loads(row["spans"]),
+        notes=json.loads(row["notes"]),
     )
     return RunRecord(**fields)
 
@@ -83,6 +85,9 @@ class Runs:
 
     def note_submitted(self, id: str, hermes_run: str) -> None:
         self._db.rows("UPDATE runs SET hermes_run = ? WHERE id = ?", hermes_run, id)
+
+    def set_notes(self, id: str, notes: list[str]) -> None:
+        self._db.rows("UPDATE runs SET notes = ? WHERE id = ?", json.dumps(notes), id)
 
     def finish(self, run: RunRecord) -> None:
         with self._db.transaction():
@@ -146,11 +151,6 @@ class Runs:
     def events(self, id: str, after: int = 0) -> list[Event]:
         rows = self._db.rows("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq", id, after)
         return [Event(row["type"], row["text"], json.loads(row["extra"] or "{}"), row["seq"]) for row in rows]
-
-    def note_ids(self, id: str) -> list[str]:
-        """Of the notes that the run was given."""
-        row = self._db.row("SELECT extra FROM events WHERE run = ? AND type = 'notes'", id)
-        return list(json.loads(row["extra"])["ids"]) if row else []
 
     def event_count(self, id: str) -> int:
         return int(self._db.rows("SELECT coalesce(max(seq), 0) FROM events WHERE run = ?", id)[0][0])

@@ -24,6 +24,7 @@ MIGRATIONS = (
         environment TEXT NOT NULL,
         created REAL NOT NULL,
         hermes_run TEXT,
+        notes TEXT NOT NULL DEFAULT '[]',
         status TEXT NOT NULL DEFAULT 'running',
         reply TEXT NOT NULL DEFAULT '',
         spans TEXT NOT NULL DEFAULT '[]',

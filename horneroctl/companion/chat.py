@@ -13,7 +13,6 @@ from assistant_service.core.events import Event
 from assistant_service.core.text import clean, one_line
 from horneroctl.companion.background import Backlog
 from horneroctl.companion.following import Following
-from horneroctl.companion.given_notes import GivenNotes
 from horneroctl.companion.problems import shown
 from horneroctl.companion.published import Published
 from horneroctl.companion.service import UNREACHABLE, Service
@@ -30,14 +29,13 @@ class Chat(Published):
     refused = Signal(str)  # a question that was not taken, to go back in its box
     troubled = Signal()
 
-    def __init__(self, service: Service, shows_words: Callable[[], bool], has_notes: Callable[[], bool]) -> None:
+    def __init__(self, service: Service, shows_words: Callable[[], bool]) -> None:
         super().__init__(id="", title="", phase="idle", busy=False, problem=None)
         self.transcript = Transcript()
         self.waiting = Published(request=None)
         self._service = service
         self._shows_words = shows_words
         self._backlog = Backlog()
-        self._given = GivenNotes(service, has_notes)
         self._visit = 0
         self._following: Following | None = None
         self._progress = Progress()
@@ -58,7 +56,6 @@ class Chat(Published):
         self._missed = False
         self._runs_shown.clear()
         self._backlog.clear()
-        self._given.clear()
         self.transcript.replace_from(0, [])
         self.publish(id=id, title="", phase="opening" if id else "idle", busy=bool(id), problem=None)
         if id:
@@ -129,7 +126,6 @@ class Chat(Published):
                 self._follow(turn, stored["runId"])
                 return
             self._backlog.add(turn.restore(stored))
-            self._add_notes(turn, stored["runId"])
         self._rest("idle")
 
     def _follow(self, turn: Turn, run: str) -> None:
@@ -140,7 +136,7 @@ class Chat(Published):
             run,
             on_frame=partial(self._take, turn),
             on_joined=self._joined,
-            on_end=partial(self._end, turn, run),
+            on_end=partial(self._end, turn),
             on_failure=self._not_joined,
         )
         self.publish(busy=True, phase="thinking")
@@ -164,17 +160,13 @@ class Chat(Published):
             self.waiting.publish(request=next((each.frame() for each in self._progress.requests.values()), None))
             self.publish(phase="stopping" if self._stopping else self._progress.state.value)
 
-    def _end(self, turn: Turn, run: str, outcome: Json) -> None:
+    def _end(self, turn: Turn, outcome: Json) -> None:
         self._following = None
         self._let_go()
         self._backlog.add(turn.end(outcome))
-        self._add_notes(turn, run)
         self._rest(_final_phase(outcome))
         if outcome["status"] == "failed":
             self.troubled.emit()
-
-    def _add_notes(self, turn: Turn, run: str) -> None:
-        self._backlog.then(partial(self._given.look_up, run, self._here(turn.show_notes)))
 
     def _rest(self, phase: str) -> None:
         self.publish(phase=phase, busy=False)

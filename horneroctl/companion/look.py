@@ -21,7 +21,7 @@ class Look(Published):
     def __init__(self, paths: Paths) -> None:
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         super().__init__(choice="system", dark=False, colours={}, signalStyles="", fixedFont=fixed)
-        self._file = paths.state / "assistant-window-theme"
+        self._file = paths.window_theme
         self._settings: Json = {}
         with suppress(AssistantError):
             if (choice := (read_bounded(self._file) or b"").decode(errors="replace").strip()) in _CHOICES:

@@ -19,9 +19,6 @@ class Notes(Listing):
         super().__init__(database, ["notes", "list"], failure=None, edition=0)
         self._known: dict[str, Json] = {}
 
-    def any_stored(self) -> bool:
-        return bool(self._known)
-
     @Slot(str, bool)
     def decide(self, id: str, accept: bool) -> None:
         def done(outcome: Outcome) -> None:

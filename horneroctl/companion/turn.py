@@ -24,7 +24,6 @@ class Turn:
         self._markdown = MarkdownStream(words=words)
         self._marker = Marker()
         self._start = self._open_from = 0
-        self._ending: int | None = None
         self._text: list[str] = []
         self._spans: list[Json] = []
         self._calls: dict[str, int] = {}
@@ -77,15 +76,10 @@ class Turn:
             problem = shown(problem_from(outcome["code"], outcome["message"]))
             self._add({"kind": "problem", "plain": outcome["message"], "problem": problem})
         if reply or outcome["status"] == "cancelled":
-            self._add({"kind": "ending", "plain": reply, "stopped": outcome["status"] == "cancelled"})
-            self._ending = self._open_from - 1
-
-    def show_notes(self, ids: list[str]) -> None:
-        """They are known only later. A row of their own would then move the rows of the next turn."""
-        if self._ending is not None:
-            summary = "Given 1 note" if len(ids) == 1 else f"Given {len(ids)} notes"
-            given = {"notes": ids, "summary": summary, "open": False}
-            self._transcript.update(self._ending, self._transcript.rows[self._ending] | given)
+            ending = {"kind": "ending", "plain": reply, "stopped": outcome["status"] == "cancelled"}
+            if ids := outcome["notes"]:
+                ending |= {"notes": ids, "summary": f"Given {len(ids)} note{'s' * (len(ids) > 1)}", "open": False}
+            self._add(ending)
 
     def _rewrite(self, reply: str, spans: Sequence[Json]) -> Iterator[None]:
         """The stored reply is the one that counts. It does not say where in it the tools ran, so they go first."""

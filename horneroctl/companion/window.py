@@ -66,7 +66,7 @@ def run_window(application: QGuiApplication) -> bool:
     paths, service = Paths(), Service(bus)
     installation, look, history = Installation(paths), Look(paths), History(service)
     plans, notes = Plans(paths.database), Notes(paths.database)
-    chat = Chat(service, look.shows_words, lambda: installation.allows("notes") or notes.any_stored())
+    chat = Chat(service, look.shows_words)
     installation.changed.connect(lambda: look.follow(installation.values["settings"]))
     installation.usable.connect(history.refresh)
     chat.troubled.connect(installation.check)

@@ -28,7 +28,9 @@ def stored(markup, words=True):
     transcript = Transcript()
     turn = Turn(transcript, words=words)
     list(turn.begin("Question"))
-    list(turn.restore({"calls": [], "reply": reply["text"], "spans": reply["spans"], "status": "completed"}))
+    list(
+        turn.restore({"calls": [], "reply": reply["text"], "spans": reply["spans"], "notes": [], "status": "completed"})
+    )
     return transcript
 
 
@@ -161,7 +163,7 @@ def test_the_stored_reply_replaces_a_streamed_one_that_differs():
     list(turn.begin("Question"))
     list(turn.take({"type": "delta", "text": "A draft.\n\nMore."}))
     list(turn.take({"type": "tool", "tool": "system_cpu", "call": "c", "state": "started"}))
-    list(turn.end({"reply": "The last word.", "spans": [], "status": "cancelled"}))
+    list(turn.end({"reply": "The last word.", "spans": [], "notes": [], "status": "cancelled"}))
     assert [row["kind"] for row in transcript.rows] == ["question", "tool", "text", "ending"]
     assert (transcript.rows[1]["state"], transcript.rows[2]["plain"]) == ("failed", "The last word.")
 

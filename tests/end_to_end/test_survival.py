@@ -1,6 +1,8 @@
 """Real SIGKILLs of each piece, in the middle of a real run."""
 
+import json
 import signal
+import sys
 
 from support.home import eventually, finish
 
@@ -78,6 +80,24 @@ def test_a_paused_client_holds_up_nobody_and_then_catches_up(live):
         stream.process.send_signal(signal.SIGCONT)
     assert stream.end()["ok"]
     assert stream.text == "x" * 600_000
+
+
+def test_time_spent_suspended_counts_against_no_deadline(live):
+    """A suspend moves the wall clock and not the monotonic one. Here the wall clock leaps an hour at each look."""
+    live.ask([{"text": "Awake."}])
+    live.kill(live.services())
+    leaping = "import itertools, time; time.time = itertools.count(int(time.time()), 3600).__next__"
+    service = live.home.start(
+        "-c", f"{leaping}; from assistant_service import daemon; daemon.main()", program=sys.executable
+    )
+    record = live.state / "assistant-service.pid"
+    eventually(lambda: json.loads(record.read_text())["pid"] == service.pid)
+    try:
+        ran = live.ask([{"calls": [["system_info", {}]], "wait": 1}, {"text": "Still here.", "wait": 1}])
+        assert (ran.data["text"], ran.result["calls"][0]["ok"], service.poll()) == ("Still here.", True, None)
+    finally:
+        service.terminate()
+        finish(service)
 
 
 def test_a_dead_gateway_fails_the_run_and_keeps_its_partial_text(live):

@@ -4,7 +4,7 @@ import os
 from contextlib import closing
 from pathlib import Path
 
-from support.assistant import Assistant, free_port
+from support.assistant import PROFILE, Assistant, free_port
 from support.home import eventually, finish
 from support.user_session import user_session
 
@@ -82,3 +82,17 @@ def test_a_unit_of_the_same_name_that_is_not_ours_is_neither_started_nor_stopped
     managed.must("setup", "--remove", "--yes")
 
     assert managed.home.systemctl("is-active", GATEWAY) == "active"
+
+
+def test_each_exit_status_of_hermes_has_its_policy_and_the_real_state_is_shown(managed):
+    home = managed.home
+    (home.bin / "hermes").unlink()
+    home.program("hermes", '[ "$1" = --version ] && echo 0.19.0 && exit; echo >> starts; sleep 0.2; exit $(cat status)')
+    managed.set_up()
+    for status, starts, state in [(0, 1, "inactive"), (78, 1, "failed"), (75, 4, "failed")]:
+        home.write(f"{PROFILE}/empty/status", str(status))
+        counted = home.write(f"{PROFILE}/empty/starts", "")
+        home.systemctl("reset-failed")
+        home.systemctl("start", GATEWAY)
+        eventually(lambda: home.systemctl("is-active", GATEWAY) in ("inactive", "failed"), 60)
+        assert (counted.read_text().count("\n"), managed.run("gateway", "--json").data["unitState"]) == (starts, state)

@@ -46,6 +46,7 @@ class Assistant:
         self._lock = threading.Lock()
         self._drivers: dict[str, Driver] = {}
         self._stopped_early: deque[str] = deque(maxlen=64)
+        self._executions: set[Execution] = set()
         self._observers: list[Observer] = []
         self._relays: dict[str, Relay] = {}
 
@@ -121,6 +122,8 @@ class Assistant:
         runs = [driver.run for driver in self._live()]
         for run in runs:
             run.stop(cancelled())
+        for execution in self._executions.copy():
+            execution.stop("The assistant was stopped.")
         for run in runs:
             run.wait_for_end(STOP_SECONDS + 2)
         return Outcome(f"Stopped {len(runs)} runs.")
@@ -139,7 +142,12 @@ class Assistant:
 
     def carry_out(self, grant: Grant, report: Callable[[Event], None]) -> Outcome:
         """Run a plan on the caller's thread, until it ends or pauses."""
-        Execution(self._db, self.gate, replace(grant, environment=for_tools(grant.environment)), report).run()
+        execution = Execution(self._db, self.gate, replace(grant, environment=for_tools(grant.environment)), report)
+        self._executions.add(execution)
+        try:
+            execution.run()
+        finally:
+            self._executions.remove(execution)
         return result_of(Plans(self._db).get(grant.plan))
 
     def driver_of_session(self, session: str) -> Driver | None:
@@ -163,7 +171,10 @@ class Assistant:
         else:
             found = None if question.new else self._conversations.chosen()
         if found is None:
-            return self._conversations.create("", question.mode or Mode.AGENT)
+            # A follow-up to `plan new` is an ordinary question.
+            return self._conversations.create(
+                "", question.mode if question.mode in (Mode.CHAT, Mode.ASK) else Mode.AGENT
+            )
         for driver in self._drivers.values():
             if driver.run.record.conversation == found.id and not driver.run.ended:
                 what = "This conversation is still answering an earlier question. Wait for it, or stop it."

@@ -35,6 +35,10 @@ class Audience:
     def reads_frames(self) -> bool:
         return any(viewer.surface is Surface.FRAMES for viewer in self._viewers)
 
+    def recheck(self) -> None:
+        """A viewer that has been suspended cannot say so."""
+        self._on_change()
+
     def join(self, viewer: Viewer) -> None:
         with self._lock:
             self._viewers |= {viewer}

@@ -10,17 +10,24 @@ from assistant_service.catalogue.registry import catalogue
 from assistant_service.catalogue.tool import Kind
 from assistant_service.conversation.transcript import Turn
 from assistant_service.core.events import Status
-from assistant_service.core.secrets import mask_secrets
-from assistant_service.store.cards import Card, CardState
+from assistant_service.core.secrets import mask_spoken_secrets
+from assistant_service.store.cards import Cards, CardState
+from assistant_service.store.changes import Changes
+from assistant_service.store.database import Database
+from assistant_service.store.plans import Plans, PlanState
 from assistant_service.store.runs import Call
 
 _MOST = 8
 _HEADINGS = {"asked": "Asked", "found": "Found", "changed": "Changed", "open": "Still open"}
 
 
-def recap(turns: Sequence[Turn], cards: Sequence[Card], home: Path) -> dict[str, list[str]]:
+def recap(database: Database, turns: Sequence[Turn], home: Path) -> dict[str, list[str]]:
+    runs = [run.id for run, _ in turns]
+    cards = [card for run in runs for card in Cards(database).of_run(run)]
+    plans = [plan for run in runs for plan in Plans(database).proposed_in(run)]
+    origins = {*runs, *(plan.id for plan in plans)}
     calls = [call for _, made in turns for call in made]
-    changes = [call for call in calls if call.ok and _kind(call) is Kind.CHANGE]
+    changes = [each for each in Changes(database).newest_first() if each.origin.partition("/")[0] in origins]
     readings = {call.tool: call for call in calls if call.ok and _kind(call) is Kind.READ}.values()
     findings = [each for call in readings for each in json.loads(call.content).get("result", {}).get("findings", [])]
     last = turns[-1][0] if turns else None
@@ -28,8 +35,9 @@ def recap(turns: Sequence[Turn], cards: Sequence[Card], home: Path) -> dict[str,
     parts = {
         "asked": [run.question or "(about attached text)" for run, _ in turns],
         "found": [*(each["text"] for each in findings), *(call.summary for call in readings), *answer],
-        "changed": [call.summary for call in changes],
+        "changed": [f"{each.title} ({each.state})" for each in reversed(changes)],
         "open": [
+            *(f"A plan is {each.state}: {each.objective}" for each in plans if each.state is not PlanState.COMPLETE),
             *(each["next"] for each in findings if each.get("next")),
             *(f"{call.tool} failed: {call.summary}" for call in calls if not call.ok),
             *(
@@ -64,7 +72,9 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _redacted(text: str, home: Path) -> str:
-    text = mask_secrets(text[:5000])[0]
+    text = mask_spoken_secrets(text[:5000])[0]
     text = text.replace(str(home), "~") if home != home.parent else text
     text = re.sub(r"(?:/var)?/home/[^/\s]+", "~", text)
+    text = re.sub(r"(?i)(?<=[/\\]Users[/\\])[^/\\\s]+|\b(?:[\w-]+\.)+(?:local|lan|internal|home|corp)\b", "*", text)
+    text = re.sub(r"(?i)\b((?:smb|nfs|ssh|s?ftp|davs?)://)[^/\s]+", r"\1*", text)
     return anonymous(re.sub(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)*(?<!\.service)(?![\w.-]*\w)", "*@*", text), 240)

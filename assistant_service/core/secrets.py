@@ -83,6 +83,17 @@ _CODE_OR_PATH = (
 )
 # A desktop's configuration is full of keys that are pressed: MOD_KEY=Super_L.
 _SHORTEST_KEY = 12
+_WORD = r"(?:password|passphrase|passcode|pin|contrase[ñn]a|clave)"
+_TELLING = r"(?=\S*[\d!@#$%^&*])(?![~/])"
+_NOT_A_VALUE = (
+    r"(?!(?:in|on|at|an?|the|not?|my|too|very|still|being|set|kept|long|short|wrong|weak|strong|empty|blank|written"
+    r"|unknown|\w+ed|la|el|una?|muy|larga|corta|incorrecta|\[masked\])(?![\w\]]))"
+)
+_SPOKEN = (
+    rf"(?P<lead>\b{_WORD}(?: (?:for|of|to|del?|para)(?: [\w-]+){{1,3}})? (?:is|was|es) +{_NOT_A_VALUE}"
+    rf"|\b{_WORD}:? +{_TELLING}"
+    rf"|\b(?:{_WORD}|secret|token|api key)\b.{{0,30}}?\b(?:is|was|es) +{_TELLING})\S{{4,}}"
+)
 
 
 def mask_secrets(text: str) -> tuple[str, int]:
@@ -132,3 +143,10 @@ def _is_value(found: re.Match[str]) -> bool:
     rest = found.string[found.end() : found.end() + 80]
     alone = re.fullmatch(r"[ \t-]*[\w.]*", lead) and re.match(r"[ \t]*(?:[#\r\n]|\Z)", rest)
     return bool(alone) and bool(sign.strip()) and "self." not in lead
+
+
+def mask_spoken_secrets(text: str) -> tuple[str, int]:
+    """Also those that a person states in a sentence ("my PIN is 4821"). It is too eager for logs."""
+    text, count = mask_secrets(text)
+    text, spoken = re.subn(_SPOKEN, rf"\g<lead>{MASK}", text, flags=re.IGNORECASE)
+    return text, count + spoken

@@ -77,6 +77,8 @@ class Clients:
                 except StopIteration as end:
                     outcome: Outcome = end.value
                     return outcome
+                if relay and event is None:
+                    relay.audience.recheck()
                 channel.send_in_parts({"event": event.frame()} if event else {})
                 self._answered.set()
 

@@ -9,6 +9,7 @@ from assistant_service.signals.blocks import Blocks, Kind
 from assistant_service.signals.levels import Level
 
 LIMIT = 280  # in UTF-16 units, where HorneroOS's Companion cuts
+_SURELY_SEEN = 180  # the bubble also ends after six short lines, so in more than this a stop must come first
 _WARNINGS = (Level.STOP, Level.CAUTION)
 _LEAST_LEAD = 40
 _NEARBY = 2000
@@ -20,7 +21,7 @@ _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|(?P<ticks>`++)(?P<code>.{1,500}?)(?P=ticks)"
     r"|!?\[(?P<label>[^\[\]]{0,500})\]\([^()\s]{0,2000}\)"
-    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3}|~~)(?=[^\s.*/])(?P<inner>.{1,500}?)(?<=\S)(?P=mark)(?![\w*])"
+    r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3}|~~)(?=[^\s.*/])(?P<inner>.{1,500}?)(?<=\S)(?P=mark)(?![\w*]|\.\w)"
 )
 
 
@@ -57,7 +58,8 @@ class _Summary:
         self._marked = marked
 
     def of(self, sentences: list[str]) -> str:
-        if _size(whole := self._spelled(" ".join(sentences))) <= LIMIT:
+        stops = any(each.level is Level.STOP for each in self._marked)
+        if _size(whole := self._spelled(" ".join(sentences))) <= (_SURELY_SEEN if stops else LIMIT):
             return whole
         warnings = sorted(filter(self._warnings_in, sentences), key=lambda each: self._worst(each).severity)
         head = self._spelled(" ".join(dict.fromkeys(warnings)))

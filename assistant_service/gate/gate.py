@@ -91,21 +91,20 @@ class Gate:
         caller.report(Event("tool", f"▸ {name}: {preview}" if preview else f"▸ {name}", started))
         return self._record(caller, id, name, self._execute(caller, tool, checked, caller.run, target))
 
-    def dry_run(self, caller: Caller, name: str, arguments: object) -> Preview | None:
+    def dry_run(self, caller: Caller, name: str, arguments: object) -> tuple[Preview | None, Decision]:
         """For a plan's step: raise what stands in its way, counting and sending nothing. A read has no preview."""
         tool, checked = self._admit_step(caller, name, arguments)
-        _unless_denied(self.policy.local(name, checked))
+        decision = _unless_denied(self.policy.local(name, checked))
         if tool.kind is Kind.READ:
-            return None
+            return None, decision
         preview = preview_change(tool, checked, caller.environment, caller.cancel)
-        _unless_denied(self.policy.local(name, dict(preview.arguments)))
-        return preview
+        return preview, _stricter(_unless_denied(self.policy.local(name, dict(preview.arguments))), decision)
 
     def run_step(self, caller: Caller, name: str, arguments: object, origin: str, target: str) -> Outcome:
         """Only for a step that the person has granted, against `target`. Their yes also answers a rule that asks."""
         try:
             tool, checked = self._admit_step(caller, name, arguments)
-            preview = self.dry_run(caller, name, checked)
+            preview, _ = self.dry_run(caller, name, checked)
             _unless_denied(self.policy.authorize(caller.run, name, dict(preview.arguments) if preview else checked))
         except AssistantError as refusal:
             return self._blocked(caller, name, refusal)
@@ -165,8 +164,7 @@ class Gate:
         # A rule must hold both for the name that the model used and for what that name resolves to.
         decision = self.policy.local(tool.name, checked)
         if decision.action is not Action.DENY:
-            resolved = self.policy.authorize(caller.run, tool.name, dict(preview.arguments))
-            decision = max(resolved, decision, key=lambda each: each.action.strictness)
+            decision = _stricter(self.policy.authorize(caller.run, tool.name, dict(preview.arguments)), decision)
         face = change_face(preview, checked.get("why", ""), decision)
         card = self._stage(caller, face, Subject(tool.name, _canonical(checked), preview.state))
         if face.light is Light.RED:
@@ -222,6 +220,10 @@ def _objection(tool: Tool, mode: Mode, settings: Settings) -> AssistantError | N
         fix = f"horneroctl assistant capability enable {tool.capability} --yes"
         return AssistantError("tool.disabled", f"{tool.name} is switched off. Only the person can allow it.", fix)
     return None
+
+
+def _stricter(first: Decision, second: Decision) -> Decision:
+    return max(first, second, key=lambda each: each.action.strictness)
 
 
 def _unless_denied(decision: Decision) -> Decision:

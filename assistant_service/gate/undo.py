@@ -13,6 +13,7 @@ from assistant_service.gate.change_record import Record
 from assistant_service.gate.changes import LOCK_SECONDS, RESTORE_SECONDS
 from assistant_service.store.changes import Change, Changes, ChangeState
 from assistant_service.store.database import Database
+from assistant_service.store.plans import Plans
 
 _LIST = "horneroctl assistant undo --list"
 _OVER = {ChangeState.UNDONE: "has already been undone", ChangeState.FAILED: "failed, and left nothing to undo"}
@@ -66,6 +67,7 @@ def undo_change(database: Database, id: str, env: Mapping[str, str]) -> Outcome:
     if problems:
         what = f"{id} was not wholly undone: {' '.join(problems)} Try again when that is mended."
         raise AssistantError("undo.failed", what, f"horneroctl assistant undo {id}", data={"change": id})
+    Plans(database).note_undone(change.origin, id)
     facts = {"change": id, "tool": change.tool, "verified": True}
     return Outcome(
         f"Undid {id} ({change.title}).", facts, {**facts, "changes": [str(each.backwards()) for each in record.lines]}

@@ -78,7 +78,7 @@ def stop_runs(env: Mapping[str, str]) -> None:
     """Hermes does not exit while a model is still streaming to it."""
     if channel := connect(Paths(env)):
         with channel.connection, suppress(Disconnected):
-            channel.connection.settimeout(15)
+            channel.connection.settimeout(25)
             channel.send({"version": __version__, "op": "stop_all"})
             channel.receive()
 

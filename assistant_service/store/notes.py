@@ -1,6 +1,7 @@
 """Stored notes. Only an accepted one is in the index, so no other can be found for a prompt."""
 
 import os
+import re
 import sqlite3
 import time
 from dataclasses import dataclass
@@ -35,6 +36,11 @@ class Note:
 
 def _note(row: sqlite3.Row) -> Note:
     return Note(row["id"], row["kind"], row["text"], NoteState(row["state"]), row["origin"], row["created"])
+
+
+def with_compounds(text: str) -> str:
+    """So that "Wi-Fi" and "wifi" find each other."""
+    return " ".join([text, *(word.replace("-", "") for word in text.split() if re.search(r"\w-\w", word))])
 
 
 class Notes:
@@ -77,7 +83,8 @@ class Notes:
             self._db.rows("DELETE FROM note_search WHERE rowid = (SELECT number FROM notes WHERE id = ?)", id)
             self._db.rows("UPDATE notes SET state = ? WHERE id = ?", state, id)
             if state is NoteState.ACCEPTED:
-                self._db.rows("INSERT INTO note_search (rowid, text) SELECT number, text FROM notes WHERE id = ?", id)
+                sql = "INSERT INTO note_search (rowid, text) SELECT number, ? FROM notes WHERE id = ?"
+                self._db.rows(sql, with_compounds(self.get(id).text), id)
 
     def forget(self, id: str) -> None:
         with self._db.transaction():

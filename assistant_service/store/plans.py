@@ -32,6 +32,7 @@ class Fact(StrEnum):
     """What a row of the ledger says. `uncertain` is for a step that was cut off and must not be run again."""
 
     GRANTED = "granted"
+    REVOKED = "revoked"
     STARTED = "started"
     VERIFIED = "verified"
     FAILED = "failed"
@@ -95,6 +96,10 @@ class Plan:
     def fact(self, step: Step) -> Fact | None:
         return row.fact if (row := self.latest(step)) else None
 
+    def origin_of(self, attempt: int) -> str:
+        """For the undo journal. `attempt` is the row of the ledger at which the step started."""
+        return f"{self.id}/{attempt}"
+
     @property
     def remaining(self) -> list[Step]:
         return [step for step in self.steps if self.fact(step) in (None, Fact.STARTED, Fact.FAILED)]
@@ -144,6 +149,21 @@ class Plans:
     def move(self, id: str, state: PlanState, reason: str = "", *, only_if_running: bool = False) -> None:
         sql = "UPDATE plans SET state = ?, reason = ? WHERE id = ? AND (state = 'running' OR NOT ?)"
         self._db.rows(sql, state, reason, id, only_if_running)
+
+    def revoke(self, id: str, grant: str, reason: str) -> None:
+        """Pause it, and see that this grant counts for nothing even if the service has yet to hear of it."""
+        with self._db.transaction():
+            self.record(id, Evidence(0, Fact.REVOKED, result=digest(grant), verification=reason))
+            self.move(id, PlanState.PAUSED, reason, only_if_running=True)
+
+    def note_undone(self, origin: str, change: str) -> None:
+        """For any change that is undone, whether or not a plan made it."""
+        id, _, attempt = origin.partition("/")
+        with self._db.transaction():
+            if row := self._db.row("SELECT step FROM evidence WHERE plan = ? AND seq = ?", id, attempt):
+                self.record(id, Evidence(row["step"], Fact.UNDONE, verification="It was put back.", change=change))
+                if self.get(id).state is PlanState.COMPLETE:
+                    self.move(id, PlanState.INCOMPLETE, "It has been partly undone.")
 
     def release(self, id: str) -> None:
         self._db.rows("UPDATE plans SET worker = NULL WHERE id = ?", id)

@@ -71,7 +71,7 @@ def add(words: Sequence[str], named_kind: str | None) -> Outcome:
     """
     if named_kind is None and len(words) == 2 and " " in words[1].strip() and words[0] not in NOTE_KINDS:
         raise click.UsageError(f"KIND is one of {', '.join(NOTE_KINDS)}, not {words[0]!r}.")
-    if named_kind is None and len(words) > 1 and words[0] in NOTE_KINDS:
+    if named_kind is None and words[0] in NOTE_KINDS:
         named_kind, words = words[0], words[1:]
     text = checked_note(" ".join(words))
     note, new = Notes(open_history(create=True)).add(named_kind or "fact", text, "person")

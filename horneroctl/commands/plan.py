@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 import click
 
 from assistant_service.catalogue.registry import catalogue
-from assistant_service.conversation.plans.execution import FINISHED, require_runnable
+from assistant_service.conversation.plans.execution import FINISHED, require_runnable, settle_interrupted
 from assistant_service.conversation.plans.reversal import standing_changes, undo_plan
 from assistant_service.conversation.plans.review import Review, Verdict, review
 from assistant_service.conversation.plans.summary import describe, plan_json, result_of, verified
@@ -17,6 +17,7 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Mode
 from assistant_service.core.paths import Paths
 from assistant_service.gate.gate import Gate
+from assistant_service.gate.undo import preview_undo
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.protocol.messages import Grant, Question
 from assistant_service.store.database import Database
@@ -97,8 +98,10 @@ def status(id: str) -> Outcome:
 @click.argument("id")
 def review_command(id: str) -> Outcome:
     """Dry-run each step, and answer PASS, ITERATE or NEEDS-CONTEXT with reasons. Only PASS exits 0."""
-    database = open_history()
-    return _verdict(review(_gate(database), Plans(database).get(id), for_tools(os.environ)))
+    found = Plans(database := open_history()).get(id)
+    if found.state in FINISHED:
+        raise AssistantError("plan.finished", f"Plan {found.id} is {found.state}, so no step of it will run.")
+    return _verdict(review(_gate(database), found, for_tools(os.environ)))
 
 
 def _verdict(found: Review) -> Outcome:
@@ -140,7 +143,9 @@ def _grant(id: str, revision: str | None, confirmation: Confirmation, *, resume:
         return result_of(stored)
     gate.require_capability("plans")
     require_runnable(plans, stored, resume=resume)
-    found = review(gate, stored, for_tools(os.environ))
+    with database.transaction():  # before the card, which must offer only what will run
+        settle_interrupted(database, plans.get(id))
+    found = review(gate, plans.get(id), for_tools(os.environ))
     face = found.face()
     if found.verdict is not Verdict.PASS:
         return replace(_verdict(found), message=face.text())
@@ -163,7 +168,7 @@ def _watch(plans: Plans, grant: Grant) -> Outcome:
     try:
         return service_client().request("plan", asdict(grant), show_step, lines.tick)
     except KeyboardInterrupt:
-        plans.move(grant.plan, PlanState.PAUSED, "It was stopped with Ctrl-C.", only_if_running=True)
+        plans.revoke(grant.plan, grant.id, "It was stopped with Ctrl-C.")
         raise Interrupted(describe(plans.get(grant.plan)).data) from None
     finally:
         lines.clear()
@@ -190,10 +195,14 @@ def undo(id: str, confirmation: Confirmation) -> Outcome:
     changes, kept = standing_changes(database, found)
     if not changes:
         raise AssistantError("undo.nothing", " ".join([f"Plan {found.id} has no change to undo.", *kept]))
+    preview_undo(database, changes[0].id, for_tools(os.environ))
 
     def act() -> Outcome:
         undo_plan(database, plans.get(id), for_tools(os.environ))
         outcome = describe(plans.get(id))
         return replace(outcome, message="\n".join([outcome.message, *kept]))
 
-    return confirmation.then([f"Undo {change.title}" for change in changes], act, {"id": found.id})
+    steps = [f"Undo {change.title}" for change in changes]
+    return confirmation.then(
+        steps + ["Drop the steps that have not run"] * bool(found.remaining), act, {"id": found.id}
+    )

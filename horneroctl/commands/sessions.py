@@ -14,7 +14,6 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
 from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
-from assistant_service.store.cards import Cards
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.runs import RunRecord, Runs
@@ -124,7 +123,7 @@ def recap(id: str | None) -> Outcome:
 
     conversation, runs, database = _load(id)
     turns = [(run, Runs(database).calls(run.id)) for run in runs]
-    parts = hand_off.recap(turns, [card for run in runs for card in Cards(database).of_run(run.id)], Paths().home)
+    parts = hand_off.recap(database, turns, Paths().home)
     return Outcome(text := hand_off.as_markdown(parts), {"id": conversation.id, "text": text}, dict(parts))
 
 

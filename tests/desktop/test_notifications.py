@@ -115,6 +115,16 @@ def test_a_terminal_shows_its_own_request_unless_its_job_is_suspended(desk, bus,
         server.await_count(1)
 
 
+def test_a_job_that_is_suspended_at_its_prompt_hands_the_request_to_a_notification(desk, server):
+    desk.model.script = change()
+    with closing(Terminal(desk.home)) as terminal:
+        terminal.type("horneroctl assistant ask Hello")
+        terminal.await_text("[y/N]")
+        server.await_count(0)
+        terminal.press("C-z")
+        server.await_count(1)
+
+
 def test_a_script_that_cannot_prompt_leaves_it_to_a_notification_which_expires(desk, traffic, server):
     desk.configure({"approvals.expirySeconds": 1})
     run = desk.ask(change()).data["runId"]

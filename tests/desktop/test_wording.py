@@ -136,3 +136,11 @@ def test_text_is_escaped_for_a_server_that_reads_markup_and_left_as_it_is_for_on
     notice = notices.of_request(request("<b>a</b> & b"), CAPABLE)
     assert notice.body_for(CAPABLE) == "&lt;b&gt;a&lt;/b&gt; &amp; b"
     assert notice.body_for(("body",)) == "<b>a</b> & b"
+
+
+def test_a_stop_comes_first_in_a_reply_that_fits_the_limit_but_not_the_bubble():
+    assert said("This goes on a while. " * 10, "So ", ("stop", "do not"), ".").startswith("So do not (stop).")
+
+
+def test_a_file_name_keeps_its_underscores():
+    assert said("Edit __init__.py, __now__.") == "Edit __init__.py, now."

@@ -2,11 +2,14 @@
 
 import json
 import re
+import signal
 import sqlite3
 import sys
+import time
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
 from support.home import eventually, finish
@@ -207,6 +210,57 @@ def test_a_restart_that_was_cut_off_is_never_run_again_and_leaves_the_plan_incom
 
     assert (ended.status, ended.data["state"], states(ended)) == (1, "incomplete", ["uncertain", "verified"])
     assert (home.path / "starts").read_text() == "\n"
+
+
+def test_the_card_says_when_a_step_overrides_an_earlier_one_and_quotes_a_rule_that_asks(desk):
+    id = planned(desk, NORD, {"tool": "gtk_apply", "arguments": {"name": "Old"}}, LOOK)
+    desk.home.write(POLICY, '[[rule]]\ntool = "gtk_current"\naction = "ask"\nreason = "It is private."\n')
+    card = desk.must("plan", "run", id, "--dry-run").out
+    assert ("2. gtk_apply Old: runs after step 1" in card, "as asked already" in card) == (True, False)
+    assert (card.startswith("CAUTION"), "It is private." in card) == (True, True)
+
+
+def test_a_step_that_was_undone_no_longer_counts_and_a_refused_undo_loses_nothing(desk):
+    id = planned(desk, NORD, LOOK)
+    desk.home.write(POLICY, "[limits]\ncalls_per_task = 1\n")
+    assert desk.run("plan", "run", id, "--yes", "--json").data["state"] == "paused"
+    desk.home.write(POLICY, "")
+    with desk.editing(SETTINGS) as settings:
+        settings.write_text(settings.read_text() + "# Since.\n")
+        assert desk.run("plan", "undo", id, "--yes", "--json").json["code"] == "undo.changed-since"
+
+    desk.must("undo", "--yes")
+
+    ended = desk.run("plan", "resume", id, "--yes", "--json")
+    assert (ended.data["state"], states(ended), desk.theme()) == ("incomplete", ["undone", "verified"], "Old")
+    assert desk.must("sessions", "recap", "--json").result["changed"] == ["gtk_apply Nord (undone)"]
+    assert desk.ask([{"text": "Hm."}], "-c").data["mode"] == "agent"
+
+
+def test_ctrl_c_revokes_a_grant_that_the_service_has_yet_to_read(desk):
+    id, [service] = planned(desk, NORD), desk.services()
+    service.suspend()
+    try:
+        running = desk.start("plan", "run", id, "--yes")
+        eventually(lambda: psutil.Process(running.pid).net_connections("unix"))
+        time.sleep(0.5)  # to send it
+        running.send_signal(signal.SIGINT)
+        assert finish(running).status == 130
+    finally:
+        service.resume()
+    desk.must("ask", "Hello")
+    assert (desk.must("plan", "status", id, "--json").data["state"], desk.theme()) == ("proposed", "Old")
+
+
+def test_disable_lets_the_step_that_is_under_way_finish_and_pauses_the_plan(desk):
+    id = planned(desk, SLOW, NORD)
+    slow = desk.home.program("slow-checkupdates", "sleep 4; exit 2")
+    running = desk.start("plan", "run", id, "--yes", "--json", env={"HORNERO_CHECKUPDATES_BIN": str(slow)})
+    eventually(lambda: [each for each in desk.home.processes() if each.cmdline() == ["sleep", "4"]])
+    desk.must("disable", "--yes")
+    finish(running)
+    paused = desk.must("plan", "status", id, "--json")
+    assert (paused.data["state"], states(paused), desk.theme()) == ("paused", ["verified", "pending"], "Old")
 
 
 def test_the_ledger_cannot_be_edited(desk):

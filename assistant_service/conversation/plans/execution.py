@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 
+from assistant_service.conversation.plans.review import may_alter
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.events import Event
 from assistant_service.core.processes import identify
@@ -14,6 +15,7 @@ from assistant_service.store.changes import Changes, ChangeState
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Evidence, Fact, Plan, Plans, PlanState, Step, digest
 
+_FINISHING_SECONDS = 6
 MOST_EVIDENCE = 400
 FINISHED = (PlanState.COMPLETE, PlanState.INCOMPLETE, PlanState.CANCELLED, PlanState.UNDONE)
 
@@ -29,6 +31,30 @@ def require_runnable(plans: Plans, plan: Plan, *, resume: bool) -> None:
         raise AssistantError("plan.exhausted", f"Plan {plan.id} has been resumed too often. Ask for a new one.")
 
 
+def settle_interrupted(database: Database, plan: Plan) -> list[tuple[Step, Evidence]]:
+    """Record how far a step that was cut off had got. The journal tells, being written before anything is touched."""
+    plans, settled = Plans(database), []
+    for step in plan.remaining:
+        started = plan.latest(step)
+        if not (started and started.fact is Fact.STARTED):
+            continue
+        origin = plan.origin_of(started.seq)
+        change = next((each for each in Changes(database).newest_first() if each.origin == origin), None)
+        if change is None:
+            continue
+        if change.state is ChangeState.APPLIED:
+            fact, said = Fact.VERIFIED, "It was read back and matched before the service stopped."
+        elif change.record.get("undoable"):
+            fact, said = Fact.FAILED, "It was cut off, and may be half made."
+        else:
+            fact, said = Fact.UNCERTAIN, "It was cut off, and is not run again."
+        plans.record(
+            plan.id, evidence := Evidence(step.number, fact, started.call, digest(change.record), said, change.id)
+        )
+        settled.append((step, evidence))
+    return settled
+
+
 class Execution:
     def __init__(self, database: Database, gate: Gate, grant: Grant, report: Callable[[Event], None]) -> None:
         self._db = database
@@ -37,20 +63,21 @@ class Execution:
         self._grant = grant
         self._report = report
         self._caller = plan_caller(grant.plan, grant.environment, threading.Event())
+        self._over = threading.Event()
 
     def run(self) -> None:
-        if not self._claim():
-            return
         try:
-            self._settle_interrupted()
-            while (plan := self._plan()).state is PlanState.RUNNING and plan.remaining:
-                self._take(plan, plan.remaining[0])
-            whole = all(plan.fact(step) is Fact.VERIFIED for step in plan.steps)
-            self._plans.move(plan.id, PlanState.COMPLETE if whole else PlanState.INCOMPLETE, only_if_running=True)
-        except Exception as error:
-            self._plans.move(self._grant.plan, PlanState.PAUSED, explain(error).what, only_if_running=True)
+            if self._claim():
+                self._work()
         finally:
-            self._plans.release(self._grant.plan)
+            self._over.set()
+
+    def stop(self, reason: str) -> None:
+        """Let the step that is under way finish. One that takes too long is cancelled, and rolls back."""
+        self._plans.revoke(self._grant.plan, self._grant.id, reason)
+        if not self._over.wait(_FINISHING_SECONDS):
+            self._caller.cancel.set()
+            self._over.wait(_FINISHING_SECONDS)
 
     def _plan(self) -> Plan:
         return self._plans.get(self._grant.plan)
@@ -58,91 +85,80 @@ class Execution:
     def _claim(self) -> bool:
         """A grant is used once. It counts again only for its own client, to go on after the service has died."""
         grant = self._grant
-        self._gate.require_capability("plans")
         with self._db.transaction():
             plan = self._plan()
-            if plan.state in FINISHED:
+            known = {row.fact for row in plan.ledger if row.result == digest(grant.id)}
+            if plan.state in FINISHED or Fact.REVOKED in known:
                 return False
-            if any(row.fact is Fact.GRANTED and row.result == digest(grant.id) for row in plan.ledger):
-                if not (plan.orphaned and plan.grant == grant.id):
-                    return False
-            else:
+            if known and not (plan.orphaned and plan.grant == grant.id):
+                return False
+            if not known:
                 require_runnable(self._plans, plan, resume=grant.resume)
                 if (grant.revision, grant.steps) != (plan.revision, [step.number for step in plan.remaining]):
                     what = "The plan is no longer what its card showed, so nothing was run."
                     raise AssistantError("plan.stale", what, f"horneroctl assistant plan show {plan.id}")
                 self._plans.set_targets(plan.id, grant.targets)
-                said = f"The person granted steps {', '.join(map(str, grant.steps))}."
+                said = f"The person granted steps {', '.join(map(str, grant.steps)) or 'none'}."
                 self._plans.record(plan.id, Evidence(0, Fact.GRANTED, plan.revision, digest(grant.id), said))
             self._plans.begin(plan.id, grant.id, identify(os.getpid()))
         return True
 
-    def _settle_interrupted(self) -> None:
-        """The journal is written before anything is touched, so it tells how far a step that was cut off had got."""
-        plan = self._plan()
-        for step in plan.remaining:
-            started = plan.latest(step)
-            if not (started and started.fact is Fact.STARTED):
-                continue
-            origin = _origin(plan, started.seq)
-            change = next((each for each in Changes(self._db).newest_first() if each.origin == origin), None)
-            if change is None:
-                continue
-            if change.state is ChangeState.APPLIED:
-                said = "It was read back and matched before the service stopped."
-                self._note(
-                    step, Evidence(step.number, Fact.VERIFIED, started.call, digest(change.record), said, change.id)
-                )
-                continue
-            repeatable = bool(change.record.get("undoable"))
-            said = "It was cut off, and may be half made." if repeatable else "It was cut off, and is not run again."
-            fact = Fact.FAILED if repeatable else Fact.UNCERTAIN
-            self._note(step, Evidence(step.number, fact, started.call, "", said, change.id))
-            raise AssistantError("plan.interrupted", f"Step {step.number} ({step.title}): {said}")
+    def _work(self) -> None:
+        try:
+            for step, evidence in settle_interrupted(self._db, self._plan()):
+                self._announce(step, evidence)
+                if evidence.fact is not Fact.VERIFIED:
+                    raise AssistantError(
+                        "plan.interrupted", f"Step {step.number} ({step.title}): {evidence.verification}"
+                    )
+            while (plan := self._plan()).state is PlanState.RUNNING and plan.remaining:
+                self._gate.require_capability("plans")
+                self._take(plan, plan.remaining[0])
+            with self._db.transaction():
+                if not (plan := self._plan()).remaining and plan.state not in FINISHED:
+                    whole = all(plan.fact(step) is Fact.VERIFIED for step in plan.steps)
+                    self._plans.move(plan.id, PlanState.COMPLETE if whole else PlanState.INCOMPLETE)
+        except Exception as error:
+            self._plans.move(self._grant.plan, PlanState.PAUSED, explain(error).what, only_if_running=True)
+        finally:
+            self._plans.release(self._grant.plan)
 
     def _take(self, plan: Plan, step: Step) -> None:
         preview = self._unchanged(plan, step)
         # A step may alter a later one's target, so that target is checked before this step, and noted anew after it.
-        linked = [later for later in plan.remaining[1:] if preview and self._may_alter(step, preview, later)]
+        linked = [later for later in plan.remaining[1:] if may_alter(self._gate, step, preview, later)]
         for later in linked:
             self._unchanged(plan, later)
         call = digest([step.tool, step.arguments])
         seq = self._plans.record(plan.id, Evidence(step.number, Fact.STARTED, call))
         self._report(Event("step", f"▸ {step.number}. {step.title}", {"step": step.number, "state": Fact.STARTED}))
         target = plan.targets.get(str(step.number), "")
-        outcome = self._gate.run_step(self._caller, step.tool, step.arguments, _origin(plan, seq), target)
+        outcome = self._gate.run_step(self._caller, step.tool, step.arguments, plan.origin_of(seq), target)
         said = "It was read back and matched." if preview else "The tool succeeded."
         said = said if outcome.ok else f"It failed: {outcome.code}."
         fact, change = Fact.VERIFIED if outcome.ok else Fact.FAILED, str(outcome.result.get("change", ""))
-        self._note(step, Evidence(step.number, fact, call, digest(outcome.result), said, change), outcome.message)
+        self._plans.record(plan.id, evidence := Evidence(step.number, fact, call, digest(outcome.result), said, change))
+        self._announce(step, evidence, outcome.message)
         if not outcome.ok:
             raise AssistantError("plan.step-failed", f"Step {step.number} ({step.title}) failed: {outcome.message}")
-        fresh = {str(later.number): self._gate.dry_run(self._caller, later.tool, later.arguments) for later in linked}
+        fresh = {str(later.number): self._preview(later) for later in linked}
         self._plans.set_targets(plan.id, plan.targets | {key: each.state for key, each in fresh.items() if each})
 
-    def _unchanged(self, plan: Plan, step: Step) -> Preview | None:
+    def _preview(self, step: Step) -> Preview | None:
         try:
-            preview = self._gate.dry_run(self._caller, step.tool, step.arguments)
+            return self._gate.dry_run(self._caller, step.tool, step.arguments)[0]
         except AssistantError as refusal:
             raise AssistantError(refusal.code, f"Step {step.number} ({step.title}) cannot run: {refusal}") from refusal
+
+    def _unchanged(self, plan: Plan, step: Step) -> Preview | None:
+        preview = self._preview(step)
         if preview and preview.state != plan.targets.get(str(step.number)):
             what = f"What step {step.number} ({step.title}) would change is no longer as the card showed it."
             raise AssistantError("plan.stale", what)
         return preview
 
-    def _may_alter(self, step: Step, preview: Preview, later: Step) -> bool:
-        """Settings share their files, while a restart touches its own unit."""
-        if self._gate.capability_of(step.tool) != self._gate.capability_of(later.tool):
-            return False
-        return preview.undoable or step.arguments == later.arguments
-
-    def _note(self, step: Step, evidence: Evidence, message: str = "") -> None:
-        self._plans.record(self._grant.plan, evidence)
+    def _announce(self, step: Step, evidence: Evidence, message: str = "") -> None:
         summary = (message or evidence.verification).partition("\n")[0]
         mark = "✓" if evidence.fact is Fact.VERIFIED else "✗"
         extra = {"step": step.number, "state": evidence.fact, "summary": summary}
         self._report(Event("step", f"{mark} {step.number}. {step.title}", extra))
-
-
-def _origin(plan: Plan, attempt: int) -> str:
-    return f"{plan.id}/{attempt}"

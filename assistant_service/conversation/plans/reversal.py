@@ -6,7 +6,7 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.gate.undo import is_undoable, undo_change
 from assistant_service.store.changes import Change, Changes, ChangeState
 from assistant_service.store.database import Database
-from assistant_service.store.plans import Evidence, Fact, Plan, Plans, PlanState
+from assistant_service.store.plans import Fact, Plan, Plans, PlanState
 
 
 def standing_changes(database: Database, plan: Plan) -> tuple[list[Change], list[str]]:
@@ -23,16 +23,7 @@ def standing_changes(database: Database, plan: Plan) -> tuple[list[Change], list
 
 def undo_plan(database: Database, plan: Plan, env: Mapping[str, str]) -> None:
     """It stops at a change that has been changed since, and can be run again when that is settled."""
-    plans = Plans(database)
     changes, _ = standing_changes(database, plan)
-    steps = {f"{plan.id}/{row.seq}": row.step for row in plan.ledger}
-    if plan.state in (PlanState.PROPOSED, PlanState.PAUSED):
-        plans.move(plan.id, PlanState.CANCELLED)  # the later steps were granted on top of the earlier ones
     for change in changes:
         undo_change(database, change.id, env)
-        with database.transaction():
-            said = "It was put back, and read back."
-            plans.record(plan.id, Evidence(steps[change.origin], Fact.UNDONE, verification=said, change=change.id))
-            plans.move(plan.id, PlanState.INCOMPLETE, "It has been partly undone.")
-    if changes:
-        plans.move(plan.id, PlanState.UNDONE)
+    Plans(database).move(plan.id, PlanState.UNDONE)

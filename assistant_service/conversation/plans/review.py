@@ -10,6 +10,7 @@ from assistant_service.core.text import one_line, reveal
 from assistant_service.gate.cards import Face, Light
 from assistant_service.gate.changes import Preview
 from assistant_service.gate.gate import Gate, plan_caller
+from assistant_service.gate.policy import Action
 from assistant_service.store.plans import Plan, Step
 
 
@@ -21,12 +22,17 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class StepReview:
-    """`preview` is None for a step that only reads, or that did not pass."""
+    """`preview` is None for a step that only reads, or that did not pass.
+
+    `asked` is the reason of a rule that wants the person asked. `follows` is an earlier step that may alter its target.
+    """
 
     step: Step
     verdict: Verdict
     reason: str = ""
     preview: Preview | None = None
+    asked: str = ""
+    follows: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,8 @@ class Review:
         if self.verdict is not Verdict.PASS:
             light = Light.RED
         else:
-            light = Light.YELLOW if any(each.caution or not each.undoable for each in previews) else Light.GREEN
+            doubts = [each.caution or not each.undoable for each in previews] + [each.asked for each in self.steps]
+            light = Light.YELLOW if any(doubts) else Light.GREEN
         check = {"name": "review", "passed": light is not Light.RED, "detail": " ".join([self.verdict, *self.reasons])}
         steps = "this step" if len(self.steps) == 1 else f"these {len(self.steps)} steps"
         return Face(
@@ -68,10 +75,14 @@ class Review:
 
 def review(gate: Gate, plan: Plan, env: Mapping[str, str]) -> Review:
     """Of the steps that have yet to run, each against the machine as it is now."""
-    caller, reviews = plan_caller(plan.id, env, threading.Event()), []
+    caller = plan_caller(plan.id, env, threading.Event())
+    reviews: list[StepReview] = []
     for step in plan.remaining:
         try:
-            reviews.append(StepReview(step, Verdict.PASS, preview=gate.dry_run(caller, step.tool, step.arguments)))
+            preview, decision = gate.dry_run(caller, step.tool, step.arguments)
+            asked = one_line(decision.reason, 300) if decision.action is Action.ASK else ""
+            earlier = [each.step.number for each in reviews if may_alter(gate, each.step, each.preview, step)]
+            reviews.append(StepReview(step, Verdict.PASS, "", preview, asked, max(earlier, default=None)))
         except AssistantError as refusal:
             # What is missing from the machine or its settings is for the person to supply; the rest needs another plan.
             lacking = refusal.code.endswith((".not-found", ".disabled", ".missing", ".no-manager"))
@@ -80,10 +91,19 @@ def review(gate: Gate, plan: Plan, env: Mapping[str, str]) -> Review:
     return Review(plan, reviews)
 
 
+def may_alter(gate: Gate, step: Step, preview: Preview | None, later: Step) -> bool:
+    """Settings share their files, while a restart touches its own unit."""
+    if preview is None or gate.capability_of(step.tool) != gate.capability_of(later.tool):
+        return False
+    return preview.undoable or step.arguments == later.arguments
+
+
 def _lines(found: StepReview) -> list[str]:
-    head, preview = f"{found.step.number}. {found.step.title}", found.preview
-    if preview is None:
-        return [f"{head}: {'cannot run' if found.reason else 'only reads'}"]
-    warnings = [preview.caution, "" if preview.undoable else "This step cannot be undone."]
-    lines = [*(preview.lines or ["it is as asked already"]), *filter(None, warnings)]
-    return [f"{head}: {one_line(line, 300)}" for line in lines]
+    if (preview := found.preview) is None:
+        lines = ["cannot run" if found.reason else "only reads"]
+    else:
+        # Every preview is of the machine as it is now, which an earlier step will have changed.
+        after = f"runs after step {found.follows}, and sets its own values over whatever that wrote"
+        lines = [*preview.lines, after] if found.follows else list(preview.lines) or ["it is as asked already"]
+        lines += [preview.caution, "" if preview.undoable else "This step cannot be undone."]
+    return [f"{found.step.number}. {found.step.title}: {one_line(line, 300)}" for line in (*lines, found.asked) if line]

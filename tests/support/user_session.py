@@ -14,6 +14,8 @@ import pytest
 from support.home import Home
 
 USER = "hornero-test"
+# Read now, since each test starts by cleaning the environment.
+UNAVAILABLE = bool(os.environ.get("HORNERO_TEST_NO_SYSTEMD")) or os.geteuid() != 0
 SCRIPT = Path(__file__).with_name("user-session.sh")
 
 
@@ -47,7 +49,7 @@ class SessionHome(Home):
 
 @contextmanager
 def user_session(prefix="hornero-session-"):
-    if os.environ.get("HORNERO_TEST_NO_SYSTEMD") or os.geteuid() != 0:
+    if UNAVAILABLE:
         pytest.skip("NO REAL SYSTEMD: this machine cannot give a user manager to a test user")
     folder = Path(tempfile.mkdtemp(prefix=prefix))
     folder.chmod(0o755)

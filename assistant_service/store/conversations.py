@@ -40,8 +40,8 @@ class Conversations:
         self._db = database
 
     def create(self, title: str, mode: Mode) -> Conversation:
-        id, now = f"s-{os.urandom(6).hex()}", time.time()
-        self._db.rows("INSERT INTO conversations VALUES (?, ?, ?, 0, ?, ?)", id, one_line(title, 80), mode, now, now)
+        id, times = f"s-{os.urandom(6).hex()}", (time.time(), self._after_all_others())
+        self._db.rows("INSERT INTO conversations VALUES (?, ?, ?, 0, ?, ?)", id, one_line(title, 80), mode, *times)
         return self.get(id)
 
     def get(self, id: str) -> Conversation:
@@ -70,7 +70,7 @@ class Conversations:
         """A conversation that has no title takes its first question for one."""
         self._db.rows(
             "UPDATE conversations SET updated = ?, title = iif(title = '', ?, title) WHERE id = ?",
-            *(time.time(), one_line(question[:1000], 80), id),
+            *(self._after_all_others(), one_line(question[:1000], 80), id),
         )
 
     def delete(self, id: str) -> None:
@@ -92,6 +92,10 @@ class Conversations:
         rows += indexed if indexed or re.fullmatch(r"[A-Za-z0-9 ]+", text) else self._by_substring(text, limit * 10)
         matches = {row["id"]: Match(_conversation(row), one_line(row["excerpt"], 160)) for row in rows}
         return sorted(matches.values(), key=lambda match: -match.conversation.updated)[:limit]
+
+    def _after_all_others(self) -> float:
+        """Now, unless the clock has been set back: the last conversation must stay the one that was used last."""
+        return max(time.time(), float(self._db.rows("SELECT max(updated) FROM conversations")[0][0] or 0) + 0.001)
 
     def _by_words(self, text: str, limit: int) -> list[sqlite3.Row]:
         query = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", text))

@@ -6,6 +6,7 @@ import pytest
 
 from assistant_service.conversation.recall import recall
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.events import Mode
 from assistant_service.store.conversations import Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.notes import Notes
@@ -70,3 +71,13 @@ def test_a_corrupt_file_is_set_aside_and_never_overwritten(home):
     assert home.run("assistant", "sessions", "new", "--json").json["code"] == "store.damaged"
     assert home.run("assistant", "sessions", "new").status == 0
     assert [each.read_bytes() for each in path.parent.glob("*.damaged-*")] == [b"Not a database. " * 100]
+
+
+def test_the_last_conversation_is_the_last_one_used_though_the_clock_was_set_back(tmp_path, monkeypatch):
+    conversations = Conversations(Database(tmp_path / "db"))
+    first = conversations.create("First", Mode.AGENT)
+    monkeypatch.setattr("time.time", lambda: 1000.0)
+    second = conversations.create("Second", Mode.AGENT)
+    assert conversations.recent(1)[0].id == second.id
+    conversations.note_question(first.id, "Again")
+    assert conversations.recent(1)[0].id == first.id

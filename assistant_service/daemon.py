@@ -16,7 +16,7 @@ from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.files import locked, make_private_folder
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import remember
-from assistant_service.core.settings import GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, Settings, load_settings
+from assistant_service.core.settings import GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, settings_or_defaults
 from assistant_service.fronts.clients import Clients
 from assistant_service.fronts.desktop import Desktop, refuse_callers
 from assistant_service.fronts.listener import Listener
@@ -63,21 +63,14 @@ def serve(env: Mapping[str, str]) -> None:
         activity.close_when_idle(partial(_idle_seconds, paths))
         announce_leaving(env)
     database.close()
-    if _settings(paths)[ON_DEMAND]:
+    if settings_or_defaults(paths)[ON_DEMAND]:
         with locked(paths.lifecycle_lock, LOCK_SECONDS):
             if gateway.owner(env) is not gateway.Owner.FOREGROUND:
                 gateway.stop(env)
 
 
-def _settings(paths: Paths) -> Settings:
-    try:
-        return load_settings(paths)
-    except AssistantError:
-        return Settings({})
-
-
 def _idle_seconds(paths: Paths) -> float:
-    settings = _settings(paths)
+    settings = settings_or_defaults(paths)
     return settings[GATEWAY_IDLE] if settings[ON_DEMAND] else settings[SERVICE_IDLE]
 
 

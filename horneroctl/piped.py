@@ -14,6 +14,7 @@ from pathlib import Path
 from assistant_service.conversation.attachments import INPUT_LIMIT, too_large
 from assistant_service.conversation.secret_files import refuse_secret_file
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.processes import stat_fields
 
 _PROC = Path("/proc")
 
@@ -147,5 +148,5 @@ def _lineage() -> set[int]:
     with suppress(OSError):
         while pid and pid not in found:
             found.add(pid)
-            pid = int((_PROC / f"{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+            pid = int(stat_fields(pid)[1])
     return found

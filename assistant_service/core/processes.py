@@ -56,10 +56,15 @@ def recall(record: Path) -> Process | None:
     return process if process.alive else None
 
 
+def stat_fields(pid: int) -> list[str]:
+    """Those of /proc/PID/stat from the state on. The name before them can hold spaces and brackets."""
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+
+
 def _birth(pid: int) -> str:
     """The boot and the clock tick at which the process began; empty if it is gone."""
     try:
-        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+        fields = stat_fields(pid)
         boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     except OSError:
         return ""

@@ -124,6 +124,14 @@ def load_settings(paths: Paths) -> Settings:
     return Settings(values)
 
 
+def settings_or_defaults(paths: Paths) -> Settings:
+    """For what must go on when the file is damaged. The assistant is then disabled."""
+    try:
+        return load_settings(paths)
+    except AssistantError:
+        return Settings({})
+
+
 def save_settings(paths: Paths, changes: Mapping[Setting[Any], object]) -> None:
     """Change these values and keep all others, those we do not know too."""
     make_private_folder(paths.config)

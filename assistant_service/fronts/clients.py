@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 
 from assistant_service import __version__
 from assistant_service.conversation.assistant import Assistant
@@ -15,6 +14,7 @@ from assistant_service.conversation.audience import Audience, Viewer
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
+from assistant_service.core.processes import stat_fields
 from assistant_service.protocol.channel import Channel, Disconnected, peer_of
 from assistant_service.protocol.messages import OUTDATED, Grant, Question, Surface, take
 
@@ -112,10 +112,10 @@ def _viewer(request: Json, channel: Channel) -> Viewer:
 def _is_attentive(pid: int, surface: Surface) -> bool:
     """A job that was suspended or sent to the background cannot say so itself."""
     try:
-        state, _, group, _, _, foreground = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[:6]
+        state, _, group, _, _, foreground = stat_fields(pid)[:6]
     except (OSError, ValueError):
         return True
-    return state != b"T" and (surface is not Surface.PROMPT or state == b"Z" or foreground in (group, b"-1"))
+    return state != "T" and (surface is not Surface.PROMPT or state == "Z" or foreground in (group, "-1"))
 
 
 def _tell(channel: Channel, event: Event) -> None:

@@ -98,7 +98,7 @@ class Gate:
         if tool.kind is Kind.READ:
             return None, decision
         preview = preview_change(tool, checked, caller.environment, caller.cancel)
-        return preview, _stricter(_unless_denied(self.policy.local(name, dict(preview.arguments))), decision)
+        return preview, _unless_denied(self.policy.local(name, dict(preview.arguments))).or_stricter(decision)
 
     def run_step(self, caller: Caller, name: str, arguments: object, origin: str, target: str) -> Outcome:
         """Only for a step that the person has granted, against `target`. Their yes also answers a rule that asks."""
@@ -164,7 +164,7 @@ class Gate:
         # A rule must hold both for the name that the model used and for what that name resolves to.
         decision = self.policy.local(tool.name, checked)
         if decision.action is not Action.DENY:
-            decision = _stricter(self.policy.authorize(caller.run, tool.name, dict(preview.arguments)), decision)
+            decision = self.policy.authorize(caller.run, tool.name, dict(preview.arguments)).or_stricter(decision)
         face = change_face(preview, checked.get("why", ""), decision)
         card = self._stage(caller, face, Subject(tool.name, _canonical(checked), preview.state))
         if face.light is Light.RED:
@@ -220,10 +220,6 @@ def _objection(tool: Tool, mode: Mode, settings: Settings) -> AssistantError | N
         fix = f"horneroctl assistant capability enable {tool.capability} --yes"
         return AssistantError("tool.disabled", f"{tool.name} is switched off. Only the person can allow it.", fix)
     return None
-
-
-def _stricter(first: Decision, second: Decision) -> Decision:
-    return max(first, second, key=lambda each: each.action.strictness)
 
 
 def _unless_denied(decision: Decision) -> Decision:

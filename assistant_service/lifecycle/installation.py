@@ -7,6 +7,7 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import ENABLED, ENDPOINT, Settings, load_settings
 from assistant_service.hermes.access import Endpoint
+from assistant_service.hermes.model import Model, effective_config
 from assistant_service.hermes.profile import Profile
 
 # Longer than a gateway takes to start or stop while another command holds the lifecycle lock.
@@ -31,6 +32,10 @@ class Installation:
     @property
     def endpoint(self) -> Endpoint:
         return Endpoint.parse(self.settings[ENDPOINT])
+
+    def model(self) -> Model | None:
+        """As Hermes's configuration names it now."""
+        return Model.of(effective_config(self.profile, self.paths))
 
     def require_enabled(self) -> None:
         if self.settings[ENABLED]:

@@ -73,7 +73,7 @@ def _as_question(piped: bytes) -> tuple[str, bytes | None]:
 
 def _hand_over(piped: bytes | None, files: Sequence[Path]) -> str:
     from assistant_service.conversation.attachments import attachment_from_bytes, hand_over, read_attachment
-    from assistant_service.hermes.model import Model, effective_config, text_budget
+    from assistant_service.hermes.model import text_budget
     from assistant_service.lifecycle.installation import Installation
 
     attachments = [read_attachment(path) for path in files]
@@ -82,7 +82,7 @@ def _hand_over(piped: bytes | None, files: Sequence[Path]) -> str:
     if not attachments:
         return ""
     installation = Installation.load(os.environ)
-    handed = hand_over(attachments, text_budget(Model.of(effective_config(installation.profile, installation.paths))))
+    handed = hand_over(attachments, text_budget(installation.model()))
     for notice in handed.notices:
         _notify(notice)
     return handed.text

@@ -17,6 +17,7 @@ from assistant_service.lifecycle.health import State, survey, unit_facts
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT
 from horneroctl.cli import group, invocation
+from horneroctl.commands.options import needless_yes
 from horneroctl.commands.status import describe
 from horneroctl.confirmation import Confirmation, confirmed
 
@@ -93,7 +94,7 @@ def stop(confirmation: Confirmation) -> Outcome:
 
 
 @gateway.subcommand("run", "assistant gateway run")
-@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # needless, but natural after `start --yes`
+@needless_yes
 def run() -> Outcome:
     """Run the same gateway in the foreground, without systemd and its sandbox, until Ctrl-C."""
 

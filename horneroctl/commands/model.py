@@ -15,7 +15,6 @@ from assistant_service.core.secrets import mask_secrets
 from assistant_service.hermes.model import (
     CHOOSE,
     LEAST_CONTEXT,
-    Model,
     effective_config,
     no_provider,
     refuse_outside_providers,
@@ -40,12 +39,8 @@ model = group(
 )
 
 
-def _configured(installation: Installation) -> Model | None:
-    return Model.of(effective_config(installation.profile, installation.paths))
-
-
 def _describe(installation: Installation) -> Outcome:
-    if (chosen := _configured(installation)) is None:
+    if (chosen := installation.model()) is None:
         return Outcome.failure(no_provider(), {"model": "", "provider": ""})
     url = mask_secrets(chosen.url)[0]
     facts = {"model": chosen.name, "provider": chosen.provider, "url": url, "context": chosen.context}
@@ -63,7 +58,7 @@ def list_models() -> Outcome:
     """List the models of your own server. A hosted provider's are in Hermes's picker."""
     from assistant_service.hermes.model_server import served_models
 
-    if (chosen := _configured(Installation.load(os.environ))) is None:
+    if (chosen := Installation.load(os.environ).model()) is None:
         return Outcome.failure(no_provider(), {"models": "", "model": ""})
     served = chosen.provider == "custom" and chosen.url
     names = sorted({chosen.name, *(served_models(chosen) if served else ())})
@@ -88,7 +83,7 @@ def set_command(id: str, url: str | None, key_stdin: bool, context: int | None, 
     url = _checked_url(url) if url is not None else None
     if context and context < LEAST_CONTEXT:
         raise click.UsageError(f"Hermes needs a context of at least {LEAST_CONTEXT} tokens (64K).")
-    before = _configured(installation)
+    before = installation.model()
     if url is None and before is None:
         raise no_provider()
     if key_stdin and not (url or (before and before.provider == "custom")):

@@ -15,12 +15,11 @@ from assistant_service.core.settings import CAPABILITIES, load_settings
 from assistant_service.gate.note_rules import checked_note
 from assistant_service.store.notes import Note, Notes, NoteState
 from horneroctl.cli import group
+from horneroctl.commands.options import needless_yes
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.history import open_history
 
 _ID = "n-3be9c07a41"
-# These take trust away, so they need no yes. One is accepted all the same, since a script may well give it.
-_needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 
 notes = group(
     "notes",
@@ -62,7 +61,7 @@ def list_notes(state: str | None) -> Outcome:
 
 @notes.subcommand("add", 'assistant notes add fact "The backup disk is mounted at /mnt/backup."')
 @click.option("--kind", "named_kind", type=click.Choice(NOTE_KINDS), hidden=True)
-@_needless_yes
+@needless_yes
 @click.argument("words", metavar="[KIND] TEXT...", nargs=-1, required=True)
 def add(words: Sequence[str], named_kind: str | None) -> Outcome:
     """Write a note, to be accepted like any other.
@@ -98,7 +97,7 @@ def accept(id: str, confirmation: Confirmation) -> Outcome:
 
 
 @notes.subcommand("reject", f"assistant notes reject {_ID}")
-@_needless_yes
+@needless_yes
 @click.argument("id")
 def reject(id: str) -> Outcome:
     """Refuse a note. It is kept, so that the model cannot propose it again."""
@@ -106,7 +105,7 @@ def reject(id: str) -> Outcome:
 
 
 @notes.subcommand("stale", f"assistant notes stale {_ID}")
-@_needless_yes
+@needless_yes
 @click.argument("id")
 def stale(id: str) -> Outcome:
     """Mark a note as no longer true. It is kept, and not used."""

@@ -14,6 +14,8 @@ stream_option = click.option(
     default=None,
     help="Show the reply as it comes. This is the default, except with --json, where it prints frames.",
 )
+# For a command that needs no consent, to which a script may well give it all the same.
+needless_yes = click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)
 limit_option = click.option(
     "--limit", type=click.IntRange(1, 10**6), default=50, show_default=True, help="How many to show."
 )

@@ -24,7 +24,7 @@ from assistant_service.store.database import Database
 from assistant_service.store.plans import Plans, PlanState
 from horneroctl.asking import put
 from horneroctl.cli import group, invocation
-from horneroctl.commands.options import limit_option
+from horneroctl.commands.options import limit_option, needless_yes
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.connection import service_client
 from horneroctl.history import open_history
@@ -175,7 +175,7 @@ def _watch(plans: Plans, grant: Grant) -> Outcome:
 
 
 @plan.subcommand("cancel", f"assistant plan cancel {_ID}")
-@click.option("--yes", "-y", is_flag=True, hidden=True, expose_value=False)  # stopping needs none, but may be given one
+@needless_yes
 @click.argument("id")
 def cancel(id: str) -> Outcome:
     """Cancel a plan for good. A step that is under way finishes, and what was done stays until you undo it."""

@@ -192,7 +192,7 @@ def _save(paths: Paths, changes: dict[str, str | bool]) -> None:
 
 
 def _typed_key() -> str:
-    typed = sys.stdin and (getpass.getpass("Sigil API key: ") if sys.stdin.isatty() else sys.stdin.readline(8192))
-    if not (key := as_key(typed or "")):
+    typed = getpass.getpass("Sigil API key: ") if sys.stdin.isatty() else sys.stdin.readline(8192)
+    if not (key := as_key(typed)):
         raise click.UsageError("Standard input does not hold a Sigil API key, which is one word on one line.")
     return key

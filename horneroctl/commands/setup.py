@@ -12,7 +12,7 @@ import click
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.settings import HERMES_PATH, ON_DEMAND
-from assistant_service.hermes.model import Model, effective_config, no_provider
+from assistant_service.hermes.model import no_provider
 from assistant_service.lifecycle import gateway
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.plan import Plan, carry_out
@@ -118,7 +118,7 @@ def _what_next(done: str) -> str:
     installation = Installation.load(os.environ)
     lines = [done]
     try:
-        if Model.of(effective_config(installation.profile, installation.paths)) is None:
+        if installation.model() is None:
             raise no_provider()
     except AssistantError as problem:
         lines.append(str(problem))

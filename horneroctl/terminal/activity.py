@@ -6,9 +6,8 @@ import textwrap
 import time
 from typing import TYPE_CHECKING
 
-from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths
-from assistant_service.core.settings import Settings, load_settings
+from assistant_service.core.settings import settings_or_defaults
 from assistant_service.core.text import clean, one_line
 
 if TYPE_CHECKING:
@@ -26,11 +25,7 @@ def takes_styles() -> bool:
 def style_of(level: str) -> "SignalStyle":
     from horneroctl.terminal.signal_style import signal_style
 
-    try:
-        settings = load_settings(Paths())
-    except AssistantError:
-        settings = Settings({})
-    return signal_style(level, settings, {"TERM": "dumb", **os.environ})
+    return signal_style(level, settings_or_defaults(Paths()), {"TERM": "dumb", **os.environ})
 
 
 def columns(descriptor: int) -> int:

@@ -26,6 +26,10 @@ class Decision:
     reason: str
     code: str
 
+    def or_stricter(self, other: "Decision") -> "Decision":
+        """Of two that are as strict, this one."""
+        return other if other.action.strictness > self.action.strictness else self
+
     @classmethod
     def failure(cls, error: Exception) -> "Decision":
         problem = explain(error)

@@ -118,7 +118,7 @@ class Policy:
         if document.sigil is None:
             return decision
         remote = self._sigil(document.sigil).ask(task, for_call(task, tool, arguments))
-        return max(remote, decision, key=lambda each: each.action.strictness)
+        return remote.or_stricter(decision)
 
     def _spending(self) -> Spending:
         with self._opening:

@@ -70,15 +70,16 @@ def test_every_control_has_a_name_and_an_example_asks_its_question(desk, window)
     assert last_turn(desk)["question"] == "What is filling my disk?"
 
 
-def test_text_shows_while_it_streams_and_escape_stops_the_model(desk, window):
-    desk.model.script, hangups = SLOW, desk.model.hangups
+def test_text_shows_while_it_streams_and_escape_stops_the_run_in_hermes(desk, window):
+    desk.model.script = SLOW
     window.ask("Go on and on")
     window.sees("The first part.")
     window.sees("State: Answering")
     window.press("Escape")
     window.sees("Stopped")
     assert last_turn(desk)["status"] == "cancelled"
-    eventually(lambda: desk.model.hangups > hangups)
+    hermes_run = desk.run("events", last_turn(desk)["runId"], "--json").result["hermesRunId"]
+    assert desk.hermes("GET", f"/v1/runs/{hermes_run}").json()["status"] == "cancelled"
 
 
 def test_a_long_reply_is_followed_to_its_end_and_can_be_paged_back_through(desk, window):

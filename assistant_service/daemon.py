@@ -9,9 +9,11 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 
+from assistant_service import __version__
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.assistant import Assistant
+from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.files import locked, make_private_folder
 from assistant_service.core.paths import Paths
@@ -27,6 +29,7 @@ from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle import gateway
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.supervision import announce_leaving, excuse_start
+from assistant_service.protocol.channel import Channel
 from assistant_service.protocol.client import connect
 from assistant_service.protocol.messages import state_socket
 from assistant_service.store.database import Database
@@ -57,7 +60,7 @@ def serve(env: Mapping[str, str]) -> None:
         # With an Activity of its own, since a status bar must keep nothing awake.
         closing(Listener(state_socket(paths.socket), Activity(), partial(serve_state, board))),
         closing(Listener(paths.tool_socket, activity, partial(serve_plugin, assistant))),
-        closing(Listener(paths.socket, activity, clients.serve)),
+        closing(Listener(paths.socket, activity, partial(_serve_client, assistant, clients))),
     ):
         desktop.join(clients.wait_for_first)
         activity.close_when_idle(partial(_idle_seconds, paths))
@@ -67,6 +70,11 @@ def serve(env: Mapping[str, str]) -> None:
         with locked(paths.lifecycle_lock, LOCK_SECONDS):
             if gateway.owner(env) is not gateway.Owner.FOREGROUND:
                 gateway.stop(env)
+
+
+def _serve_client(assistant: Assistant, clients: Clients, request: Json, channel: Channel) -> None:
+    """A client that is refused for its version replaces the service, so a busy one serves every version."""
+    clients.serve(request | {"version": __version__} if assistant.busy else request, channel)
 
 
 def _idle_seconds(paths: Paths) -> float:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from assistant_service.conversation.run import Run
 from assistant_service.core.errors import AssistantError
@@ -77,8 +78,11 @@ class Approvals:
             for card in self.pending():
                 if card.deadline <= time.monotonic():
                     self._settle(card, CardState.EXPIRED)
+                    if self._run.link is None:  # a successor that has yet to reach the gateway
+                        self._maybe_unsent.append(replace(card, state=CardState.EXPIRED))
+                        continue
                     with suppress(AssistantError):
-                        self._relay(card, _choice(approve=False) if card.kind == "approval" else _words("skip"))
+                        self._relay(card, _stored_answer(card))
 
     def decide(self, reference: str | None, *, approve: bool) -> Card:
         self._run.linked.wait(30)
@@ -103,7 +107,7 @@ class Approvals:
     def _resend(self, awaited: Callable[[Card], bool]) -> None:
         unsent, self._maybe_unsent = self._maybe_unsent, []
         for card in filter(awaited, unsent):
-            self._relay(card, _choice(approve=card.state is CardState.APPROVED))
+            self._relay(card, _stored_answer(card))
 
     def _without_card(self, control: Control) -> Card:
         words = reveal(control.description[:_TEXT_LIMIT])
@@ -160,6 +164,10 @@ def _choice(*, approve: bool) -> _Sender:
 
 def _words(answer: str) -> _Sender:
     return lambda gateway, run, control: gateway.clarify(run, control, answer)
+
+
+def _stored_answer(card: Card) -> _Sender:
+    return _choice(approve=card.state is CardState.APPROVED) if card.kind == "approval" else _words("skip")
 
 
 def not_pending(run: str, reference: str | None) -> AssistantError:

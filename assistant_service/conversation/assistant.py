@@ -45,10 +45,16 @@ class Assistant:
         self._readiness = Readiness()
         self._lock = threading.Lock()
         self._drivers: dict[str, Driver] = {}
+        self._arriving: list[str] = []
         self._stopped_early: deque[str] = deque(maxlen=64)
         self._executions: set[Execution] = set()
         self._observers: list[Observer] = []
         self._relays: dict[str, Relay] = {}
+
+    @property
+    def busy(self) -> bool:
+        """Whether a question or a plan is under way."""
+        return bool(self._arriving or self._live() or self._executions)
 
     def observe(self, *observers: Observer) -> None:
         self._observers += observers
@@ -62,6 +68,13 @@ class Assistant:
 
     def ask(self, question: Question, asker: Viewer | None = None) -> None:
         """Start the run, unless it has been started before. What stands in its way is raised, and leaves no trace."""
+        self._arriving.append(question.run)
+        try:
+            self._begin(question, asker)
+        finally:
+            self._arriving.remove(question.run)
+
+    def _begin(self, question: Question, asker: Viewer | None) -> None:
         if self._runs.find(question.run):
             return
         text = clean(question.text).strip()

@@ -21,7 +21,7 @@ from assistant_service.hermes.gateway import LOGS, Gateway, Unreachable
 from assistant_service.hermes.negotiation import Agreement, negotiate, port_taken
 from assistant_service.hermes.profile import read_dotenv
 from assistant_service.hermes.program import choose_hermes, without_aiohttp
-from assistant_service.lifecycle import service
+from assistant_service.lifecycle import keeper, service
 from assistant_service.lifecycle.files import hermes_files, make_profile_folders, overlay_of, refresh, unit_files
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
@@ -100,6 +100,7 @@ def stop(env: Mapping[str, str]) -> None:
     """Stop a gateway that is ours, and no other. Hermes takes SIGTERM for a failure."""
     if process := recall(Paths(env).gateway_record):
         process.end(signal.SIGINT, _STOP_SECONDS)
+        keeper.await_end(Paths(env))
     if owner(env) is Owner.UNIT:
         Systemd(env).stop(GATEWAY_UNIT)
 
@@ -113,15 +114,16 @@ def logs(installation: Installation, lines: int) -> str:
 
 def _runs_already(installation: Installation) -> bool:
     installation.require_enabled()
-    if owner(installation.env) and not _stop_if_moved(installation):
-        _await_ready(installation, lambda: owner(installation.env) is not None)
-    elif installation.endpoint.is_free():
+    env = installation.env
+    # One of ours that does not answer yet may be starting. It may also be on its way out, and is then replaced.
+    if owner(env) and not _stop_if_moved(installation) and _answers(installation, lambda: owner(env) is not None):
+        return True
+    if installation.endpoint.is_free():
         return False
-    else:
-        try:
-            agree(installation, ours=False)
-        except Unreachable as error:
-            raise port_taken(installation.endpoint) from error
+    try:
+        agree(installation, ours=False)
+    except Unreachable as error:
+        raise port_taken(installation.endpoint) from error
     return True
 
 
@@ -170,31 +172,39 @@ def _launch(installation: Installation, *, may_detach: bool) -> Owner:
     environment, workdir = installation.gateway_environment(), installation.profile.workdir
     child = exec.start_detached([hermes, "gateway", "run"], environment, workdir, paths.gateway_output)
     process = remember(paths.gateway_record, child.pid, f"{Owner.DETACHED} {installation.endpoint.port}")
+    if installation.settings[ON_DEMAND]:
+        keeper.start(installation.env)
     _await_ready(installation, lambda: process.alive)
     return Owner.DETACHED
 
 
 def _await_ready(installation: Installation, alive: Callable[[], bool]) -> None:
+    if not _answers(installation, alive):
+        raise _give_up(installation, "ended as it started")
+
+
+def _answers(installation: Installation, alive: Callable[[], bool]) -> bool:
+    """False if the gateway ends first."""
     seconds = installation.settings[GATEWAY_START]
     deadline = time.monotonic() + seconds
-    while (living := alive()) and time.monotonic() < deadline:
+    while alive():
+        if time.monotonic() >= deadline:
+            raise _give_up(installation, f"did not answer within {seconds} s (gateway.startSeconds), and was stopped")
         try:
             agree(installation, ours=True)
-            return
+            return True
         except Unreachable:
             time.sleep(0.1)
+    return False
+
+
+def _give_up(installation: Installation, what: str) -> AssistantError:
     stop(installation.env)
-    said = logs(installation, 8)
-    if "aiohttp not installed" in said:
-        raise without_aiohttp()
+    if "aiohttp not installed" in logs(installation, 8):
+        return without_aiohttp()
     if not installation.endpoint.is_free():
-        raise port_taken(installation.endpoint)
-    what = (
-        f"did not answer within {seconds} s (gateway.startSeconds), and was stopped"
-        if living
-        else "ended as it started"
-    )
-    raise AssistantError("gateway.not-started", f"The gateway {what}.", LOGS)
+        return port_taken(installation.endpoint)
+    return AssistantError("gateway.not-started", f"The gateway {what}.", LOGS)
 
 
 def _tail(path: Path, lines: int) -> str:

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,25 +16,41 @@ from assistant_service.core.paths import Paths
 from assistant_service.core.processes import Process, identify, recall
 from assistant_service.core.text import one_line
 from assistant_service.lifecycle.installation import Installation
+from assistant_service.lifecycle.keeper import SERVICE_ARGV
 from assistant_service.lifecycle.systemd import SERVICE_UNIT, Systemd
 from assistant_service.lifecycle.units import is_our_unit
 from assistant_service.protocol.channel import Channel, Disconnected, peer_of
 from assistant_service.protocol.client import connect
+from assistant_service.protocol.messages import OUTDATED
 from assistant_service.store.database import Database
 
 # A service that is on its way out first waits for the gateway to stop.
 _START_SECONDS = 50
+_ANSWER_SECONDS = 25
+_END_SECONDS = 5
 _ATTEMPTS = 3
+_SETUP = "horneroctl assistant setup --yes"
 
 
 def launch(env: Mapping[str, str], replace: bool) -> Channel:
-    """Start the service, through systemd or else detached, and connect to it."""
+    """Start the service, through systemd or else detached, and connect to it.
+
+    With `replace`, one that refuses our version is ended first. Another client may have replaced it already.
+    """
     paths = Paths(env)
     Installation.load(env).require_enabled()
     Database(paths.database).close()  # so that what is wrong with it is told here, not in the service's log
-    if replace:
-        _end(env)
-    systemd = Systemd(env)
+    if replace and (outdated := _refusing_our_version(paths)):
+        outdated.end(signal.SIGTERM, _END_SECONDS)
+        _start(env).close()
+        if _refusing_our_version(paths):
+            what = f"This command is version {__version__}, and the installed service is not. Start it again. "
+            raise AssistantError(OUTDATED, f"{what}If that does not help, repeat the setup.", _SETUP)
+    return _start(env)
+
+
+def _start(env: Mapping[str, str]) -> Channel:
+    paths, systemd = Paths(env), Systemd(env)
     managed = is_our_unit(paths, SERVICE_UNIT) and systemd.can_run(SERVICE_UNIT)
     child: subprocess.Popen[bytes] | None = None
     deadline, next_look, attempts = time.monotonic() + _START_SECONDS, 0.0, 0
@@ -50,12 +65,23 @@ def launch(env: Mapping[str, str], replace: bool) -> Channel:
                 if managed:
                     systemd.start(SERVICE_UNIT)
                 else:
-                    argv = [sys.executable, "-P", "-m", "assistant_service.daemon"]
-                    child = exec.start_detached(argv, for_tools(env) | for_hermes(env), Path("/"), paths.service_output)
+                    own = for_tools(env) | for_hermes(env)
+                    child = exec.start_detached(SERVICE_ARGV, own, Path("/"), paths.service_output)
         if time.monotonic() > deadline:
             raise _did_not_start(env, managed)
         time.sleep(0.01)
     return channel
+
+
+def _refusing_our_version(paths: Paths) -> Process | None:
+    if channel := connect(paths):
+        with channel.connection, suppress(Disconnected):
+            process = identify(peer_of(channel.connection)[0])
+            channel.connection.settimeout(_ANSWER_SECONDS)
+            channel.send({"version": __version__, "op": "pending"})
+            if channel.receive_whole().get("error", {}).get("code") == OUTDATED:
+                return process
+    return None
 
 
 def is_running(env: Mapping[str, str]) -> bool:
@@ -78,20 +104,16 @@ def stop_runs(env: Mapping[str, str]) -> None:
     """Hermes does not exit while a model is still streaming to it."""
     if channel := connect(Paths(env)):
         with channel.connection, suppress(Disconnected):
-            channel.connection.settimeout(25)
+            channel.connection.settimeout(_ANSWER_SECONDS)
             channel.send({"version": __version__, "op": "stop_all"})
             channel.receive()
 
 
 def stop(env: Mapping[str, str]) -> None:
     stop_runs(env)
-    _end(env)
-
-
-def _end(env: Mapping[str, str]) -> None:
     paths, systemd = Paths(env), Systemd(env)
     if process := _process(paths):
-        process.end(signal.SIGTERM, 5)
+        process.end(signal.SIGTERM, _END_SECONDS)
     state = systemd.state(SERVICE_UNIT)
     if state.up and systemd.reads_ours(SERVICE_UNIT, state):
         systemd.stop(SERVICE_UNIT)
@@ -104,4 +126,4 @@ def _did_not_start(env: Mapping[str, str], managed: bool) -> AssistantError:
     else:
         said = output.read_text(errors="replace")[-400:] if output.exists() else ""
     what = f"The assistant service did not start. {one_line(said, 400)}".strip()
-    return AssistantError("service.not-started", what, "horneroctl assistant setup --yes")
+    return AssistantError("service.not-started", what, _SETUP)

@@ -7,7 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from assistant_service.core.envelope import Outcome
+
+# `dispatch` takes these before Click sees them.
+GLOBAL_FLAGS = {"--json": "Print one line of JSON. Accepted anywhere.", "--quiet": "Print only answers and failures."}
 
 
 class Invocation:
@@ -45,6 +50,20 @@ class Command(click.Command):
             error.ctx = error.ctx or ctx
             raise
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        # Not super(): a click.Group would load every command to list their names.
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        further = (GLOBAL_FLAGS if ctx.parent else {}) if incomplete.startswith("-") else self.summaries()
+        return options + [
+            CompletionItem(word, help=help) for word, help in further.items() if word.startswith(incomplete)
+        ]
+
+    def summaries(self) -> dict[str, str]:
+        """A line for each subcommand."""
+        return {}
+
 
 class Group(Command, click.Group):
     """`lazy` maps a name to "module:attribute" under `horneroctl.commands`, and the line for the help page."""
@@ -63,11 +82,13 @@ class Group(Command, click.Group):
         found: click.Command = getattr(importlib.import_module(f"horneroctl.commands.{module}"), attribute)
         return found
 
+    def summaries(self) -> dict[str, str]:
+        loaded = {name: each.get_short_help_str(200) for name, each in self.commands.items()}
+        return {name: summary for name, (_, summary) in self.lazy.items()} | loaded
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = [(name, summary) for name, (_, summary) in self.lazy.items()]
-        rows += [(name, each.get_short_help_str(200)) for name, each in self.commands.items()]
         with formatter.section("Commands"):
-            formatter.write_dl(rows)
+            formatter.write_dl(list(self.summaries().items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [*args[1:], "--help"] if args[:1] == ["help"] else args)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from assistant_service import __version__
-from horneroctl.cli import Command, Invocation, group
+from horneroctl.cli import GLOBAL_FLAGS, Command, Invocation, group
 
 if TYPE_CHECKING:
     from assistant_service.core.envelope import Outcome
@@ -23,9 +23,7 @@ root = group(
     "assistant status --json",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     params=[
-        # `dispatch` takes these before Click sees them; they are here for the help page.
-        click.Option(["--json"], is_flag=True, expose_value=False, help="Print one line of JSON. Accepted anywhere."),
-        click.Option(["--quiet"], is_flag=True, expose_value=False, help="Print only answers and failures."),
+        *(click.Option([flag], is_flag=True, expose_value=False, help=help) for flag, help in GLOBAL_FLAGS.items()),
         click.Option(["-V", "--version"], is_flag=True, expose_value=False, help="Show the version."),
     ],
     lazy={
@@ -33,6 +31,7 @@ root = group(
         "system": ("catalogue:system", "Look at this machine."),
         "appearance": ("catalogue:appearance", "Look at and change themes and GTK settings."),
         "package": ("catalogue:package", "Look at packages and updates."),
+        "completion": ("completion:completion", "Print a completion script for bash, zsh or fish."),
     },
 )
 
@@ -41,10 +40,15 @@ def dispatch(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    if arguments[:2] == ["__complete", "--"]:
+        from horneroctl.completion.answer import answer
+
+        print(*answer(root, arguments[2:]), sep="\n")
+        return 0
     end = arguments.index("--") if "--" in arguments else len(arguments)
     flags = arguments[:end]
     call = Invocation(json="--json" in flags, quiet="--quiet" in flags)
-    words = [word for word in flags if word not in ("--json", "--quiet")] + arguments[end:]
+    words = [word for word in flags if word not in GLOBAL_FLAGS] + arguments[end:]
     if words[:1] in (["-V"], ["--version"], ["version"]):
         return _print_version(call)
     try:

@@ -7,12 +7,17 @@ from contextlib import suppress
 
 # A wrapper around another copy of us looks native, so each hand-over names the programs that were tried.
 _TRIED = "HORNEROCTL_HANDED_OVER"
+_OWN_NAME = "hornero-assistant"
+
+
+def program_name() -> str:
+    return _OWN_NAME if sys.argv[0].rpartition("/")[2] == _OWN_NAME else "horneroctl"
 
 
 def is_ours(arguments: list[str]) -> bool:
     words = [word for word in arguments if not word.startswith("-")]
     match words[1:] if words[:1] == ["help"] else words:
-        case ["assistant", *_] | ["package", "info" | "history", *_]:
+        case ["assistant" | "__complete", *_] | ["package", "info" | "history", *_]:
             return True
         case ["system", *rest]:
             return rest[:1] != ["info"]
@@ -21,7 +26,7 @@ def is_ours(arguments: list[str]) -> bool:
 
 def hand_over(arguments: list[str]) -> None:
     """Become the native program if there is one and the command is its own; otherwise return."""
-    if is_ours(arguments):
+    if is_ours(arguments) or program_name() == _OWN_NAME:
         return
     call = str(zlib.crc32(repr(arguments).encode()))
     earlier_call, *tried = os.environ.get(_TRIED, "").split(":")

@@ -16,6 +16,7 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools, network_settings
 from assistant_service.core.paths import Paths
 from horneroctl.cli import Command, Group, command, group, invocation
+from horneroctl.completion.values import gtk_theme_names, one_of, theme_ids
 from horneroctl.confirmation import Confirmation, confirmed
 
 _GROUP_HELP = {
@@ -24,6 +25,12 @@ _GROUP_HELP = {
     ("appearance", "theme"): "HorneroOS theme packs.",
     ("appearance", "gtk"): "GTK themes.",
     ("package",): "Look at packages and updates.",
+}
+_VALUES = {
+    ("theme_show", "id"): theme_ids,
+    ("theme_apply", "id"): theme_ids,
+    ("gtk_apply", "name"): gtk_theme_names,
+    ("color_scheme_set", "scheme"): one_of(["dark", "light", "default"]),
 }
 _PATIENCE_SECONDS = 2
 
@@ -49,11 +56,12 @@ def _changes(tool: Tool) -> bool:
     return tool.kind is Kind.CHANGE
 
 
-def _parameter(parameter: Parameter) -> click.Parameter:
+def _parameter(tool: Tool, parameter: Parameter) -> click.Parameter:
+    values = _VALUES.get((tool.name, parameter.name)) or one_of(parameter.choices)
     if parameter.required:
-        return click.Argument([parameter.name])
+        return click.Argument([parameter.name], shell_complete=values)
     choices = f" One of {', '.join(parameter.choices)}." if parameter.choices else ""
-    return click.Option([f"--{parameter.name}"], help=parameter.help + choices)
+    return click.Option([f"--{parameter.name}"], help=parameter.help + choices, shell_complete=values)
 
 
 def _change_command(tool: Tool) -> Command:
@@ -64,7 +72,7 @@ def _change_command(tool: Tool) -> Command:
         tool.argv[-1],
         f"{_example(tool)} --dry-run",
         f"{_example(tool)} --yes",
-        params=[_parameter(each) for each in tool.command_parameters],
+        params=[_parameter(tool, each) for each in tool.command_parameters],
         help=tool.description,
     )(confirmed(run))
 
@@ -102,7 +110,7 @@ def _command(tool: Tool) -> Command:
     return Command(
         tool.argv[-1],
         callback=run,
-        params=[_parameter(each) for each in tool.command_parameters],
+        params=[_parameter(tool, each) for each in tool.command_parameters],
         help=tool.description,
         examples=[_example(tool), f"{_example(tool)} --json"],
     )
@@ -110,7 +118,8 @@ def _command(tool: Tool) -> Command:
 
 def _group(*path: str) -> Group:
     tools = [tool for tool in catalogue().values() if tool.argv[: len(path)] == path]
-    made = group(path[-1], _GROUP_HELP[path], *map(_example, sorted(tools, key=_changes)[:3]))
+    summary = _GROUP_HELP.get(path, tools[0].description)
+    made = group(path[-1], summary, *map(_example, sorted(tools, key=_changes)[:3]))
     for tool in tools:
         name = tool.argv[len(path)]
         if name not in made.commands:

@@ -12,6 +12,7 @@ from assistant_service.core.settings import ENABLED, ENDPOINT, SETTINGS, Setting
 from assistant_service.hermes.access import Endpoint
 from assistant_service.protocol.client import connect
 from horneroctl.cli import group
+from horneroctl.completion.values import setting_keys, setting_values
 from horneroctl.confirmation import Confirmation, confirmed
 
 config = group(
@@ -31,7 +32,7 @@ def _setting(key: str) -> Setting[Any]:
 
 
 @config.subcommand("get", "assistant config get", "assistant config get gateway.idleSeconds")
-@click.argument("key", required=False)
+@click.argument("key", required=False, shell_complete=setting_keys)
 def get(key: str | None) -> Outcome:
     """Show one setting, or all."""
     settings = load_settings(Paths())
@@ -46,8 +47,8 @@ def get(key: str | None) -> Outcome:
 
 @config.subcommand("set", "assistant config set gateway.idleSeconds 1800 --yes")
 @confirmed
-@click.argument("key")
-@click.argument("value")
+@click.argument("key", shell_complete=setting_keys)
+@click.argument("value", shell_complete=setting_values)
 def set_command(key: str, value: str, confirmation: Confirmation) -> Outcome:
     """Change one setting. It holds from the next question on."""
     setting, paths = _setting(key), Paths()

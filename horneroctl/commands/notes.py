@@ -16,6 +16,7 @@ from assistant_service.gate.note_rules import checked_note
 from assistant_service.store.notes import Note, Notes, NoteState
 from horneroctl.cli import group
 from horneroctl.commands.options import needless_yes
+from horneroctl.completion.values import note_ids, offering
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.history import open_history
 
@@ -59,10 +60,15 @@ def list_notes(state: str | None) -> Outcome:
     return Outcome("\n".join(lines), data, {"notes": list(map(_as_json, found))})
 
 
+@offering
+def _kinds(context: click.Context, begun: str) -> list[tuple[str, str]]:
+    return [] if context.params["words"] else [(kind, "") for kind in NOTE_KINDS]
+
+
 @notes.subcommand("add", 'assistant notes add fact "The backup disk is mounted at /mnt/backup."')
 @click.option("--kind", "named_kind", type=click.Choice(NOTE_KINDS), hidden=True)
 @needless_yes
-@click.argument("words", metavar="[KIND] TEXT...", nargs=-1, required=True)
+@click.argument("words", metavar="[KIND] TEXT...", nargs=-1, required=True, shell_complete=_kinds)
 def add(words: Sequence[str], named_kind: str | None) -> Outcome:
     """Write a note, to be accepted like any other.
 
@@ -81,7 +87,7 @@ def add(words: Sequence[str], named_kind: str | None) -> Outcome:
 
 @notes.subcommand("accept", f"assistant notes accept {_ID} --yes")
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=note_ids)
 def accept(id: str, confirmation: Confirmation) -> Outcome:
     """Let a note go to the model with the questions that it bears on."""
     note = Notes(open_history()).get(id)
@@ -98,7 +104,7 @@ def accept(id: str, confirmation: Confirmation) -> Outcome:
 
 @notes.subcommand("reject", f"assistant notes reject {_ID}")
 @needless_yes
-@click.argument("id")
+@click.argument("id", shell_complete=note_ids)
 def reject(id: str) -> Outcome:
     """Refuse a note. It is kept, so that the model cannot propose it again."""
     return _move(id, NoteState.REJECTED)
@@ -106,7 +112,7 @@ def reject(id: str) -> Outcome:
 
 @notes.subcommand("stale", f"assistant notes stale {_ID}")
 @needless_yes
-@click.argument("id")
+@click.argument("id", shell_complete=note_ids)
 def stale(id: str) -> Outcome:
     """Mark a note as no longer true. It is kept, and not used."""
     return _move(id, NoteState.STALE)
@@ -120,7 +126,7 @@ def _move(id: str, state: NoteState) -> Outcome:
 
 @notes.subcommand("forget", f"assistant notes forget {_ID} --yes")
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=note_ids)
 def forget(id: str, confirmation: Confirmation) -> Outcome:
     """Delete a note. Conversations that proposed it or were given it are not changed."""
     note = (stored := Notes(open_history())).get(id)

@@ -6,6 +6,7 @@ import click
 
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.events import Mode
+from horneroctl.completion.values import conversation_ids
 
 Callback = Callable[..., Outcome]
 
@@ -29,5 +30,7 @@ mode_option = click.option(
 
 def conversation_options(callback: Callback) -> Callback:
     last = click.option("-c", "--continue", "continue_last", is_flag=True, help="Continue the last conversation.")
-    session = click.option("--session", metavar="ID", help="Continue this conversation.")
+    session = click.option(
+        "--session", metavar="ID", shell_complete=conversation_ids, help="Continue this conversation."
+    )
     return mode_option(session(last(callback)))

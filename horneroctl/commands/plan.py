@@ -25,6 +25,7 @@ from assistant_service.store.plans import Plans, PlanState
 from horneroctl.asking import put
 from horneroctl.cli import group, invocation
 from horneroctl.commands.options import limit_option, needless_yes
+from horneroctl.completion.values import plan_ids
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.connection import service_client
 from horneroctl.history import open_history
@@ -74,14 +75,14 @@ def list_plans(limit: int) -> Outcome:
 
 
 @plan.subcommand("show", f"assistant plan show {_ID}")
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def show(id: str) -> Outcome:
     """Show a plan's objective and steps, and how far each has got."""
     return describe(Plans(open_history()).get(id))
 
 
 @plan.subcommand("status", f"assistant plan status {_ID}")
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def status(id: str) -> Outcome:
     """Show a plan with its ledger of evidence."""
     found = Plans(open_history()).get(id)
@@ -95,7 +96,7 @@ def status(id: str) -> Outcome:
 
 
 @plan.subcommand("review", f"assistant plan review {_ID}")
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def review_command(id: str) -> Outcome:
     """Dry-run each step, and answer PASS, ITERATE or NEEDS-CONTEXT with reasons. Only PASS exits 0."""
     found = Plans(database := open_history()).get(id)
@@ -115,7 +116,7 @@ def _verdict(found: Review) -> Outcome:
 @plan.subcommand("run", f"assistant plan run {_ID}", f"assistant plan run {_ID} --yes")
 @_revision
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def run(id: str, revision: str | None, confirmation: Confirmation) -> Outcome:
     """Show one card for the whole plan. Your yes grants exactly those steps, each once.
 
@@ -127,7 +128,7 @@ def run(id: str, revision: str | None, confirmation: Confirmation) -> Outcome:
 @plan.subcommand("resume", f"assistant plan resume {_ID}")
 @_revision
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def resume(id: str, revision: str | None, confirmation: Confirmation) -> Outcome:
     """Go on with a paused plan, after a new card for the steps that remain."""
     return _grant(id, revision, confirmation, resume=True)
@@ -176,7 +177,7 @@ def _watch(plans: Plans, grant: Grant) -> Outcome:
 
 @plan.subcommand("cancel", f"assistant plan cancel {_ID}")
 @needless_yes
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def cancel(id: str) -> Outcome:
     """Cancel a plan for good. A step that is under way finishes, and what was done stays until you undo it."""
     plans = Plans(database := open_history())
@@ -188,7 +189,7 @@ def cancel(id: str) -> Outcome:
 
 @plan.subcommand("undo", f"assistant plan undo {_ID} --yes")
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=plan_ids)
 def undo(id: str, confirmation: Confirmation) -> Outcome:
     """Take back a plan's changes, last first."""
     found = (plans := Plans(database := open_history())).get(id)

@@ -22,6 +22,7 @@ from assistant_service.gate.policy.overview import overview
 from assistant_service.gate.policy.sigil.key import as_key, read_key
 from assistant_service.gate.policy.sigil.settings import ORIGIN, POLICY_HASH, origin_of
 from horneroctl.cli import Command, group
+from horneroctl.completion.values import tool_names
 from horneroctl.confirmation import Confirmation, confirmed
 
 policy = group(
@@ -49,7 +50,7 @@ def show() -> Outcome:
 @policy.subcommand(
     "check", "assistant policy check theme_show id=dusk", """assistant policy check terminal '{"command": "ls"}'"""
 )
-@click.argument("tool")
+@click.argument("tool", shell_complete=tool_names)
 @click.argument("args", nargs=-1)
 def check(tool: str, args: tuple[str, ...]) -> Outcome:
     """Say what would happen to a call. ARGS is a JSON object or key=value words. Nothing is run, counted or sent."""

@@ -19,6 +19,7 @@ from assistant_service.store.database import Database
 from assistant_service.store.runs import RunRecord, Runs
 from horneroctl.cli import command, group, invocation
 from horneroctl.commands.options import limit_option, mode_option
+from horneroctl.completion.values import conversation_ids
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.history import open_history
 from horneroctl.terminal.reply import reply_writer, show_whole
@@ -73,7 +74,7 @@ def new(title: Sequence[str], mode: Mode | None) -> Outcome:
 
 @sessions.subcommand("use", f"assistant sessions use {_ID}", "assistant sessions use --none")
 @click.option("--none", is_flag=True, help="Let each bare `ask` start a new conversation again.")
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=conversation_ids)
 def use(id: str | None, none: bool) -> Outcome:
     """Choose the conversation that a bare `ask` continues."""
     if none == (id is not None):
@@ -93,7 +94,7 @@ def _choose(conversations: Conversations, chosen: Conversation) -> Outcome:
 
 
 @sessions.subcommand("show", "assistant sessions show", f"assistant sessions show {_ID}")
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=conversation_ids)
 def show(id: str | None) -> Outcome:
     """Show a conversation; without ID, the chosen or the last one."""
     outcome = _exported(id)
@@ -105,7 +106,7 @@ def show(id: str | None) -> Outcome:
 
 @sessions.subcommand("export", f"assistant sessions export {_ID} > slow-boot.md")
 @click.option("--format", "form", type=click.Choice(["markdown", "json"]), default="markdown", show_default=True)
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=conversation_ids)
 def export(id: str | None, form: str) -> Outcome:
     """Print a conversation whole. The JSON form also has attached text and what each tool gave the model."""
     outcome = _exported(id)
@@ -113,7 +114,7 @@ def export(id: str | None, form: str) -> Outcome:
 
 
 @sessions.subcommand("recap", "assistant sessions recap", f"assistant sessions recap {_ID}")
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=conversation_ids)
 def recap(id: str | None) -> Outcome:
     """Write a short hand-off for a forum post or a bug report: what was asked, found, changed, and is still open.
 
@@ -148,7 +149,7 @@ def search(text: Sequence[str], limit: int) -> Outcome:
 
 @sessions.subcommand("delete", f"assistant sessions delete {_ID} --yes")
 @confirmed
-@click.argument("id")
+@click.argument("id", shell_complete=conversation_ids)
 def delete(id: str, confirmation: Confirmation) -> Outcome:
     """Delete a conversation, here and in Hermes."""
     from assistant_service.conversation.forgetting import forget

@@ -19,6 +19,7 @@ from assistant_service.signals.rules import Budget, PassedCalls, Rules
 from assistant_service.signals.spans import Call, Resolved
 from assistant_service.signals.surfaces import as_markdown, as_rich_text
 from horneroctl.cli import group, invocation
+from horneroctl.completion.values import tool_names
 from horneroctl.terminal.signal_style import as_terminal
 
 signals = group(
@@ -46,7 +47,11 @@ signals = group(
     help="What to write for. The default is terminal on a terminal, and plain elsewhere.",
 )
 @click.option(
-    "--passed", multiple=True, metavar="TOOL", help="A tool that succeeded, and so may back a go. Repeatable."
+    "--passed",
+    multiple=True,
+    metavar="TOOL",
+    shell_complete=tool_names,
+    help="A tool that succeeded, and so may back a go. Repeatable.",
 )
 def render(surface: str | None, passed: tuple[str, ...]) -> NoReturn:
     """Resolve the signal tags in the text on standard input."""

@@ -15,11 +15,12 @@ from assistant_service.gate.undo import interrupted_changes, is_undoable, previe
 from assistant_service.store.changes import Change, Changes
 from assistant_service.store.database import Database
 from horneroctl.cli import command
+from horneroctl.completion.values import change_ids
 from horneroctl.confirmation import Confirmation, confirmed
 
 
 @command("undo", "assistant undo --yes", "assistant undo --list", "assistant undo 3fa85f64 --dry-run")
-@click.argument("id", required=False)
+@click.argument("id", required=False, shell_complete=change_ids)
 @click.option("--list", "listing", is_flag=True, help="Show the changes that were made, newest first.")
 @confirmed
 def undo(id: str | None, listing: bool, confirmation: Confirmation) -> Outcome:

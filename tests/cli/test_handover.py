@@ -42,3 +42,14 @@ def test_another_copy_of_us_is_passed_over_even_behind_a_wrapper(native, then_na
     folders = ["bin", "copy", "shim", *(["native"] if then_native else [])]
     ran = native.run("--version", env={"PATH": ":".join(f"{native.path}/{each}" for each in folders)})
     assert ran.out.startswith("native" if then_native else "horneroctl 0.")
+
+
+def test_the_native_program_keeps_its_completions_and_our_own_name_hands_nothing_over(native):
+    (ours := native.bin / "hornero-assistant").symlink_to(HORNEROCTL)
+    assert native.run("completion", "bash").out == "native<completion><bash>"
+    assert native.run("completion", "bash", program=ours).out.endswith(" hornero-assistant\n")
+    assert native.run("--version", program=ours).out.startswith("horneroctl 0.")
+
+
+def test_a_half_typed_line_never_reaches_the_native_program(native):
+    assert native.run("__complete", "--", "power", "off", "").out == "words\n"

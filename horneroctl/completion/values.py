@@ -1,0 +1,84 @@
+"""The values that Tab offers, for `shell_complete=`. Commands import this, so each source is loaded only when asked."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+Completer = Callable[[click.Context, click.Parameter, str], list["CompletionItem"]]
+Described = Iterable[tuple[str, str]]
+
+
+def offering(source: Callable[[click.Context, str], Described]) -> Completer:
+    """`source(context, begun)` gives values, each with its help. It may only read."""
+
+    def complete(context: click.Context, parameter: click.Parameter, begun: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(value, help=help) for value, help in source(context, begun) if value.startswith(begun)]
+
+    return complete
+
+
+def one_of(values: Iterable[str]) -> Completer:
+    return offering(lambda context, begun: [(value, "") for value in values])
+
+
+def _stored(table: str) -> Completer:
+    def ids(context: click.Context, begun: str) -> Described:
+        from assistant_service.core.paths import Paths
+        from assistant_service.store.glance import newest
+
+        return newest(Paths().database, table, begun)
+
+    return offering(ids)
+
+
+conversation_ids = _stored("conversations")
+run_ids = _stored("runs")
+change_ids = _stored("changes")
+plan_ids = _stored("plans")
+note_ids = _stored("notes")
+
+
+@offering
+def setting_keys(context: click.Context, begun: str) -> Described:
+    from assistant_service.core.settings import SETTINGS
+
+    return [(key, setting.help) for key, setting in SETTINGS.items()]
+
+
+@offering
+def setting_values(context: click.Context, begun: str) -> Described:
+    from assistant_service.core.settings import SETTINGS
+
+    if (setting := SETTINGS.get(context.params["key"])) is None:
+        return []
+    return [(value, "") for value in (("true", "false") if isinstance(setting.default, bool) else setting.choices)]
+
+
+@offering
+def tool_names(context: click.Context, begun: str) -> Described:
+    from assistant_service.catalogue.registry import catalogue
+
+    return [(tool.name, tool.description) for tool in catalogue().values()]
+
+
+@offering
+def theme_ids(context: click.Context, begun: str) -> Described:
+    from assistant_service.catalogue.sources.theme_packs import read_packs
+    from assistant_service.catalogue.tool import Context
+
+    return [(pack.id, pack.name) for pack in read_packs(Context(os.environ, deadline=0)).usable.values()]
+
+
+@offering
+def gtk_theme_names(context: click.Context, begun: str) -> Described:
+    from assistant_service.catalogue.sources.gtk import installed_themes
+    from assistant_service.catalogue.tool import Context
+
+    return [(name, "") for name in installed_themes(Context(os.environ, deadline=0))]

@@ -15,7 +15,13 @@ def catalogue() -> Mapping[str, Tool]:
     modules = [
         importlib.import_module(f"{tools.__name__}.{each.name}") for each in pkgutil.iter_modules(tools.__path__)
     ]
-    found = {value.name: value for module in modules for value in vars(module).values() if isinstance(value, Tool)}
+    found: dict[str, Tool] = {}
+    for tool in (value for module in modules for value in vars(module).values() if isinstance(value, Tool)):
+        if any(each is not tool and (each.name == tool.name or each.argv == tool.argv) for each in found.values()):
+            raise ValueError(f"the name or the command of {tool.name} is declared twice")
+        if tool.capability not in CAPABILITIES:
+            raise ValueError(f"the capability of {tool.name} must be one of {', '.join(CAPABILITIES)}")
+        found[tool.name] = tool
     return dict(sorted(found.items()))
 
 

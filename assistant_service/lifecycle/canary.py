@@ -4,16 +4,16 @@ The plugin stands in for the model in a probe's session: it calls one tool, and 
 """
 
 import os
-from contextlib import closing, suppress
+from contextlib import closing
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.hermes.bridge import PROBE_SESSION
 from assistant_service.hermes.failures import failure_of
 from assistant_service.hermes.negotiation import RESTART
-from assistant_service.hermes.wire import Ended
 from assistant_service.lifecycle import service
 from assistant_service.lifecycle.installation import Installation
-from assistant_service.lifecycle.readiness import Link, Readiness
+from assistant_service.lifecycle.probe import run_probe
+from assistant_service.lifecycle.readiness import Readiness
 
 
 def denial_of(session: str) -> str:
@@ -26,20 +26,9 @@ def prove_gate(installation: Installation) -> None:
     session = PROBE_SESSION + os.urandom(8).hex()
     installation.require_enabled()
     with closing(service.launch(installation.env, replace=False)):  # an open connection keeps the service awake
-        link = Readiness().link(installation)
-        try:
-            ended = _run(link, session)
-        finally:
-            with suppress(AssistantError):
-                link.gateway.delete_session(session)
+        ended = run_probe(Readiness().link(installation), session)
     if ended and (failure := failure_of(ended, "")):
         raise failure
     if not ended or denial_of(session) not in ended.output:
         what = "Hermes did not put the canary call to the gate, or did not obey its denial."
         raise AssistantError("gate.unproven", what, f"horneroctl assistant setup --yes && {RESTART}")
-
-
-def _run(link: Link, session: str) -> Ended | None:
-    body = link.dialect.run_body(session, "This is a probe of the gate.", "", [])
-    run = link.gateway.submit(link.dialect, body, session)
-    return next((each for _, each in link.gateway.events(run, None) if isinstance(each, Ended)), None)

@@ -24,6 +24,7 @@ assistant = group(
         "status": ("status:status", "Show whether a question can be asked."),
         "health": ("status:health", "Show the state; exit 0 only if all is running."),
         "doctor": ("status:doctor", "Check every part, and name each fix."),
+        "resources": ("resources:resources", "Show its processes, memory and CPU."),
         "gateway": ("gateway:gateway", "Start, stop and inspect the Hermes gateway."),
         "model": ("model:model", "Show or choose the model."),
         "config": ("config:config", "Show or change settings."),

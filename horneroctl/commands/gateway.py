@@ -15,6 +15,7 @@ from assistant_service.lifecycle import gateway as process
 from assistant_service.lifecycle import service
 from assistant_service.lifecycle.health import State, survey, unit_facts
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
+from assistant_service.lifecycle.probe import warm_up
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT
 from horneroctl.cli import group, invocation
 from horneroctl.commands.options import needless_yes
@@ -58,7 +59,8 @@ def start(confirmation: Confirmation) -> Outcome:
                 if installation.settings[ON_DEMAND]
                 else nullcontext()
             ):
-                started = process.start(os.environ)
+                if started := process.start(os.environ):
+                    warm_up(installation)
         except AssistantError as error:
             error.data.setdefault("state", survey(installation).state)
             raise
@@ -99,6 +101,7 @@ def run() -> Outcome:
     """Run the same gateway in the foreground, without systemd and its sandbox, until Ctrl-C."""
 
     def ready(installation: Installation) -> None:
+        warm_up(installation)
         print(f"The gateway is running at {installation.endpoint.url}. Ctrl-C stops it.", file=sys.stderr, flush=True)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -40,6 +40,12 @@ def test_a_second_companion_raises_the_first_and_leaves(screen, shared_window):
     assert screen.window_id() == shared_window.id
 
 
+def test_the_window_is_counted_for_its_own_home_alone(screen, shared_window, home):
+    [counted] = screen.home.run("assistant", "resources", "--json").result["processes"]
+    assert (counted["role"], counted["memoryBytes"] > 2**24) == ("window", True)
+    assert home.run("assistant", "resources", "--json").result["processes"] == []
+
+
 def test_before_setup_the_window_says_so_and_shows_the_plan_before_it_changes_anything(desk, shared_window):
     window = shared_window
     window.focus()

@@ -29,6 +29,9 @@ def test_the_main_job_runs_in_both_units_and_disable_leaves_zero_processes(manag
     assert managed.must("gateway", "status", "--json", env=cron).data["unitState"] == "active"
     assert managed.must("gateway", "logs").out.strip()
     [gateway] = managed.gateways()
+    counted = {each["role"]: each["pid"] for each in managed.must("resources", "--json").result["processes"]}
+    main_pids = home.systemctl("show", SERVICE, GATEWAY, "--value", "-p", "MainPID").split()
+    assert counted == dict(zip(("service", "gateway"), map(int, main_pids), strict=True))
     assert "OPENAI_API_KEY" not in gateway.environ()
     assert gateway.environ()["AWS_EC2_METADATA_DISABLED"] == "true"
     as_hermes_sees = Path(f"/proc/{gateway.pid}/root{home.path}")

@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 PROBE_SESSION = "hornero-probe-"
+WARMING_SESSION = f"{PROBE_SESSION}warming-"
 _TOOLSET = "hornero"
 _MANIFEST = Path(__file__).with_name("catalogue.json")
 _DOWN = "The Hornero assistant service did not answer, so nothing was run."
@@ -57,6 +58,8 @@ def _handler(name: str) -> Callable[..., str]:
 
 def _hide_tools(request: dict[str, Any], task_id: str = "", **_: Any) -> dict[str, Any]:
     """The request has the provider's own shape: OpenAI's two, Anthropic's or Bedrock's."""
+    if task_id.startswith(WARMING_SESSION):  # the service need not be running
+        return {"request": request}
     try:
         visible = set(_ask({"op": "visible", "task": task_id}, _DECISION_SECONDS)["tools"])
     except Exception:
@@ -75,6 +78,8 @@ def _hide_tools(request: dict[str, Any], task_id: str = "", **_: Any) -> dict[st
 
 
 def _ask_model(request: dict[str, Any], next_call: Callable[[Any], Any], task_id: str = "", **_: Any) -> Any:
+    if task_id.startswith(WARMING_SESSION):
+        return _stand_in("Ready.")
     if task_id.startswith(PROBE_SESSION):
         said = json.dumps(request.get("messages") or request.get("input"), default=str)
         return _stand_in(said[-2000:]) if "call_canary" in said else _stand_in("", call="system_info")

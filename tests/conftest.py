@@ -12,6 +12,11 @@ from support.user_session import user_session as open_user_session
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def pytest_addoption(parser):
+    parser.addoption("--campaign-runs", type=int, metavar="N", help="runs in the fault campaign (200 is the long one)")
+    parser.addoption("--campaign-seed", type=int, metavar="N", help="the seed of the fault campaign's schedule")
+
+
 @pytest.fixture(autouse=True)
 def _never_the_real_home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("XDG_", "HORNERO_", "HERMES_", "DBUS_"))]:

@@ -29,10 +29,10 @@ def free_port():
 
 
 class Assistant:
-    def __init__(self, home):
+    def __init__(self, home, model=None):
         assert HERMES.exists(), "Hermes is missing: run scripts/test"
         self.home = home
-        self.model = ScriptedModel().start()
+        self.model = (model or ScriptedModel()).start()
         self.port = free_port()
         self.profile = home.path / PROFILE
         self.overlay = home.path / ".config/hornero/hermes-overlay"

@@ -1,0 +1,127 @@
+"""What happened, according to sources that the service has no say in."""
+
+import re
+import sqlite3
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import dataclass
+
+import psutil
+
+from support.scripted_model import ScriptedModel
+
+_SETTINGS = ".config/gtk-3.0/settings.ini"
+_UNCHANGED = "Old"
+_NATIVE = f"""#!/bin/sh
+[ "$1" = --version ] && exec echo horneroctl 0.2
+echo "$4" >> "$HOME/applied"
+printf '[Settings]\\ngtk-theme-name=%s\\n' "$4" > "$HOME/draft" && mv "$HOME/draft" "$HOME/{_SETTINGS}"
+sleep 0.1
+echo '{{"ok": true, "message": "Applied."}}'
+"""
+
+
+def final_words(question):
+    return f"The reply to {question.name} is" + "".join(f" word{number}" for number in range(12)) + "."
+
+
+class Model(ScriptedModel):
+    """It plays each question's own script. `heard` has, by question, the turn and the messages of every request."""
+
+    def __init__(self):
+        super().__init__()
+        self.heard = defaultdict(list)
+        self._scripts = {}
+
+    def expect(self, question, reach):
+        """`reach` is told of the phases that only the model sees."""
+        calls = {"tool": ["system_info", {}], "change": ["gtk_apply", {"name": question.name}]}
+        script = []
+        if call := calls.get(question.kind):
+            script += [{"text": "Let me see to that.", "delay": 0.03, "calls": [call]}] * (1 + question.insists)
+        script.append({"text": final_words(question), "delay": 0.04 if question.kind == "slow" else 0.002})
+        self._scripts[question.name] = script, reach
+
+    def step_for(self, request):
+        messages = request["messages"]
+        asked = max(index for index, message in enumerate(messages) if message["role"] == "user")
+        name = re.findall(r"[A-Z]\d{4}", messages[asked]["content"])[-1]
+        turn = sum(message["role"] == "assistant" for message in messages[asked:])
+        self.heard[name].append((turn, messages))
+        script, reach = self._scripts[name]
+        reach("asked")
+        if turn >= len(script) - 1:
+            reach("replying")
+        return script[min(turn, len(script) - 1)]
+
+
+class Desktop:
+    """Each change switches to a GTK theme named after its question.
+
+    A second write of the same value would not show in the file, so the stand-in for HorneroOS also keeps a ledger.
+    """
+
+    def __init__(self, home):
+        self._home = home
+        self._ledger = home.write("applied", "")
+        self.native_path = f"{home.write('native/horneroctl', _NATIVE, 0o755).parent}:{home.env['PATH']}"
+        self.install(_UNCHANGED)
+        self.reset()
+
+    def install(self, theme):
+        self._home.write(f".themes/{theme}/gtk-3.0/gtk.css", "")
+
+    def reset(self):
+        self._home.write(_SETTINGS, f"[Settings]\ngtk-theme-name={_UNCHANGED}\n")
+        self._ledger.write_text("")
+
+    def applied(self):
+        """A theme's name for each time that it was applied since the reset. Putting the old one back does not count."""
+        ledger = [theme for theme in self._ledger.read_text().split() if theme != _UNCHANGED]
+        theme = re.search(r"gtk-theme-name=(.*)", (self._home.path / _SETTINGS).read_text())[1]
+        return ledger if theme in (_UNCHANGED, *ledger) else [*ledger, theme]
+
+
+class History:
+    """The database, opened anew for each look and with none of the product's code."""
+
+    def __init__(self, path):
+        self._path = path
+
+    def rows(self, sql, *values):
+        with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=30)) as database:
+            database.row_factory = sqlite3.Row
+            return [dict(row) for row in database.execute(sql, values)]
+
+    def runs_of(self, question):
+        return self.rows("SELECT * FROM runs WHERE question = ?", question.name)
+
+    def events_of(self, run):
+        return self.rows("SELECT seq, type, text FROM events WHERE run = ? ORDER BY seq", run)
+
+    def everything(self):
+        """Each run's row with its events, by its id."""
+        runs = {run["id"]: (run, []) for run in self.rows("SELECT * FROM runs")}
+        for event in self.rows("SELECT * FROM events ORDER BY run, seq"):
+            runs.setdefault(event["run"], (None, []))[1].append(event)
+        return runs
+
+    def loose_ends(self):
+        return self.rows(
+            "SELECT id, status FROM runs WHERE status = 'running' "
+            "UNION ALL SELECT run, state FROM cards WHERE state IN ('staged', 'pending', 'approved')"
+        )
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """`threads` leaves out the one that waits for each child, since not every service started its gateway."""
+
+    kib: int
+    threads: int
+    descriptors: int
+
+    @classmethod
+    def of(cls, process: psutil.Process):
+        threads = process.num_threads() - len(process.children())
+        return cls(process.memory_info().rss // 1024, threads, process.num_fds())

@@ -7,17 +7,23 @@ from assistant_service.core.events import Status
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
 from assistant_service.hermes.gateway import LOGS, Refused
-from assistant_service.hermes.model import CHOOSE, no_provider
+from assistant_service.hermes.model import CHOOSE, no_provider, small_context, still_loading
 from assistant_service.hermes.wire import Ended
 
 _SHOW = "horneroctl assistant model show"
+NO_TOOLS = "provider.no-tools"
+# After an overflow Hermes 0.19 tries to summarise, and reports why that failed in place of what the server said.
+_OVERFLOW = re.compile(
+    r"Auxiliary compression model|Context length exceeded|Request payload too large|exceeds the available context"
+)
+_SMALL_CONTEXT = re.compile(r"context window of|tokens of runtime context|below the minimum")
 _KINDS = (
     (
-        r"context window of|tokens of runtime context|below the minimum",
-        "provider.small-context",
-        "The model has under 64K tokens of context, the least that Hermes accepts. Give it more (Ollama: "
-        "OLLAMA_CONTEXT_LENGTH=65536; llama-server: -c 65536), or choose another.",
-        "horneroctl assistant model set ID --context 65536 --yes",
+        r"requires --jinja|does not support tools",
+        NO_TOOLS,
+        "This model, as it is served, cannot call tools. Start llama-server with --jinja, choose another model, "
+        "or ask without tools.",
+        "horneroctl assistant ask --mode chat QUESTION",
     ),
     (
         r"HTTP 40[13]\b|api.?key|unauthori[sz]ed|credentials|authentication",
@@ -28,7 +34,12 @@ _KINDS = (
     (r"HTTP 40[24]\b", "provider.refused", "The provider does not offer this model to you.", CHOOSE),
     (r"HTTP 429\b", "provider.rate-limited", "The provider is limiting requests. Wait, or choose another.", CHOOSE),
     (r"HTTP 5\d\d\b", "provider.failed", "The model's provider failed. Ask again, or choose another.", CHOOSE),
-    (r"connection error|timed? ?out", "provider.unreachable", "The model's server cannot be reached.", _SHOW),
+    (
+        r"connection error|timed? ?out",
+        "provider.unreachable",
+        "The model's server cannot be reached. Start it, or check its address.",
+        _SHOW,
+    ),
     (r"invalid tool call", "provider.invalid-call", "The model kept calling a tool that it does not have.", CHOOSE),
 )
 # Hermes 0.19 reports these as a completed run, with the notice in place of the reply.
@@ -64,9 +75,25 @@ def failure_to_submit(refusal: Refused) -> AssistantError:
     return refusal
 
 
+def _overflow() -> AssistantError:
+    return AssistantError(
+        "provider.overflow",
+        "The conversation does not fit in the model's context. Attach less, give the server more (Ollama: "
+        "OLLAMA_CONTEXT_LENGTH; llama-server: -c), or start a new conversation.",
+        "horneroctl assistant sessions use --none",
+    )
+
+
 def _from_words(words: str) -> AssistantError:
     if re.search(r"No (inference|LLM) provider configured", words):
         return no_provider()
+    if re.search(r"HTTP 503: Loading model", words):
+        return still_loading()
+    if _OVERFLOW.search(words):
+        return _overflow()
+    if _SMALL_CONTEXT.search(words):
+        named = re.search(r"Model (\w[\w .:/@+-]{0,199}) has a context window of (\d[\d,]{0,12}) tokens", words)
+        return small_context(named[1], int(named[2].replace(",", ""))) if named else small_context("ID", None)
     said = f"\nHermes said: {one_line(mask_secrets(words[:4000])[0], 300)}" if words else ""
     for pattern, code, what, fix in _KINDS:
         if re.search(pattern, words, re.IGNORECASE):

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,7 @@ from assistant_service.hermes.profile import Profile, read_yaml
 
 LEAST_CONTEXT = 64_000
 CHOOSE = "horneroctl assistant model setup"
+LIST = "horneroctl assistant model list"
 # Copilot's ACP agent and the Codex app server bring a shell and file access that no toolset restricts.
 _ACTS_OUTSIDE = re.compile(r"copilot[-_]acp|^acp(\+tcp)?://|codex_app_server", re.IGNORECASE)
 _ROUTING_KEYS = {"provider", "base_url", "url", "api", "api_mode", "transport", "openai_runtime"}
@@ -27,6 +29,10 @@ class Model:
     url: str
     context: int | None
     key: str = field(repr=False)
+
+    @property
+    def has_own_server(self) -> bool:
+        return self.provider == "custom" and bool(self.url)
 
     @classmethod
     def of(cls, config: Json) -> "Model | None":
@@ -69,6 +75,25 @@ def no_provider() -> AssistantError:
         "pick it in Hermes.",
         CHOOSE,
     )
+
+
+def small_context(name: str, tokens: int | None, trained: int | None = None) -> AssistantError:
+    """llama-server gives a model no more context than it was `trained` for, whatever -c says."""
+    has = f"{tokens:,} tokens of context" if tokens else "too little context"
+    if trained and trained < LEAST_CONTEXT:
+        remedy = "The model was made for less, so choose another"
+    else:
+        remedy = "Give it more (Ollama: OLLAMA_CONTEXT_LENGTH=65536; llama-server: -c 65536), choose another"
+    return AssistantError(
+        "provider.small-context",
+        f"The model has {has}, and Hermes wants 64K. {remedy}, or claim 64K for it: short conversations fit in 8K.",
+        f"horneroctl assistant model set {shlex.quote(name)} --context 65536 --yes",
+    )
+
+
+def still_loading() -> AssistantError:
+    what = "The model's server is still loading the model. Ask again once it lists it."
+    return AssistantError("provider.loading", what, LIST)
 
 
 def refuse_outside_providers(config: Json) -> None:

@@ -1,26 +1,91 @@
-"""Asking the person's own OpenAI-compatible server which models it has."""
+"""Asking the person's own OpenAI-compatible server which models it has, and whether it would serve ours."""
 
+import shlex
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import httpx
 
+from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
-from assistant_service.hermes.model import Model
+from assistant_service.hermes.model import LEAST_CONTEXT, LIST, Model, small_context, still_loading
+
+_GLANCE_SECONDS = 3
 
 
-def served_models(model: Model) -> list[str]:
+@dataclass(frozen=True)
+class Served:
+    """Only some servers tell a model's `context`, and only llama-server the one that it was `trained` for."""
+
+    name: str
+    context: int | None
+    trained: int | None
+    takes_any_name: bool
+
+    @classmethod
+    def parse(cls, fields: Json, *, alone: bool) -> "Served":
+        meta = fields.get("meta") or {}
+        context = meta.get("n_ctx") or fields.get("max_model_len") or fields.get("context_length")
+        return cls(
+            one_line(str(fields["id"])),
+            _count(context),
+            _count(meta.get("n_ctx_train")),
+            alone and fields.get("owned_by") == "llamacpp",
+        )
+
+    def answers_to(self, name: str) -> bool:
+        return self.takes_any_name or self.name in (name, f"{name}:latest")  # Ollama's tag may be left out
+
+
+def served_models(model: Model, seconds: float = 10) -> list[Served]:
     local = urlsplit(model.url).hostname in ("127.0.0.1", "localhost", "::1")
     headers = {"Authorization": f"Bearer {model.key}"} if model.key else {}
     try:
-        response = httpx.get(f"{model.url.rstrip('/')}/models", headers=headers, timeout=10, trust_env=not local)
-        return [one_line(str(each["id"])) for each in response.raise_for_status().json()["data"] or ()]
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
-        why = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
-        raise AssistantError(
-            "provider.unreachable",
-            f"The server at {mask_secrets(model.url)[0]} did not list its models ({why}). Start it, or name another.",
-            "horneroctl assistant model set ID --url URL --yes",
-            data={"model": model.name, "models": model.name},
-        ) from error
+        response = httpx.get(f"{model.url.rstrip('/')}/models", headers=headers, timeout=seconds, trust_env=not local)
+        listed = response.raise_for_status().json()["data"] or ()
+        return [Served.parse(each, alone=len(listed) == 1) for each in listed]
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError, AttributeError) as error:
+        problem = _not_listed(model, error)
+        problem.data = {"model": model.name, "models": model.name}
+        raise problem from error
+
+
+def server_warning(model: Model) -> AssistantError | None:
+    """What a question is likely to run into. It spends no tokens, and leaves a hosted provider alone."""
+    if not model.has_own_server:
+        return None
+    try:
+        served = next((each for each in served_models(model, _GLANCE_SECONDS) if each.answers_to(model.name)), None)
+    except AssistantError as problem:
+        # Hermes fills in a key that the configuration only names, so its request may pass where ours did not.
+        return None if problem.code == "provider.unauthorized" and "${" in model.key else problem
+    if served is None:
+        return AssistantError("provider.refused", f"The server does not list {model.name}.", LIST)
+    if served.context is None or served.context >= LEAST_CONTEXT:
+        return None
+    if (model.context or 0) < LEAST_CONTEXT:
+        return small_context(model.name, served.context, served.trained)
+    what = f"The server has {served.context:,} tokens of context, so a long conversation or attachment will not fit."
+    return AssistantError("provider.small-context", what)
+
+
+def _not_listed(model: Model, error: Exception) -> AssistantError:
+    url, why = mask_secrets(model.url)[0], "no answer" if isinstance(error, httpx.TransportError) else "not a list"
+    if isinstance(error, httpx.HTTPStatusError):
+        why = f"HTTP {error.response.status_code}"
+        if why == "HTTP 503" and "Loading model" in error.response.text:
+            return still_loading()
+        if why in ("HTTP 401", "HTTP 403"):
+            fix = f"horneroctl assistant model set {shlex.quote(model.name)} --key-stdin --yes"
+            return AssistantError("provider.unauthorized", f"The server at {url} wants a valid key ({why}).", fix)
+    return AssistantError(
+        "provider.unreachable",
+        f"The server at {url} did not list its models ({why}). Start it, or name another.",
+        "horneroctl assistant model set ID --url URL --yes",
+    )
+
+
+def _count(value: object) -> int | None:
+    return value if isinstance(value, int) and value > 0 else None

@@ -4,6 +4,7 @@ import getpass
 import os
 import re
 import sys
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import click
@@ -47,6 +48,17 @@ def _describe(installation: Installation) -> Outcome:
     return Outcome(f"{chosen.name} ({chosen.provider}{f', {url}' if url else ''})", facts, facts)
 
 
+def _describe_with_warning(installation: Installation) -> Outcome:
+    """The choice stands whatever the server says, since it may be started later."""
+    from assistant_service.hermes.model_server import server_warning
+
+    described, chosen = _describe(installation), installation.model()
+    if not (warning := chosen and server_warning(chosen)):
+        return described
+    result = described.result | {"warning": {"code": warning.code, "message": warning.what, "fix": warning.fix}}
+    return replace(described, message=f"{described.message}\n{warning}", result=result)
+
+
 @model.subcommand("show", "assistant model show")
 def show() -> Outcome:
     """Show the model and its provider."""
@@ -60,10 +72,12 @@ def list_models() -> Outcome:
 
     if (chosen := Installation.load(os.environ).model()) is None:
         return Outcome.failure(no_provider(), {"models": "", "model": ""})
-    served = chosen.provider == "custom" and chosen.url
-    names = sorted({chosen.name, *(served_models(chosen) if served else ())})
-    lines = [f"{'*' if name == chosen.name else ' '} {name}" for name in names]
-    if not served:
+    served = served_models(chosen) if chosen.has_own_server else []
+    names = sorted({chosen.name, *(each.name for each in served)})
+    missing = chosen.has_own_server and not any(each.answers_to(chosen.name) for each in served)
+    starred = f"* {chosen.name}{' (the server does not list it)' if missing else ''}"
+    lines = [starred if name == chosen.name else f"  {name}" for name in names]
+    if not chosen.has_own_server:
         lines.append(f"For this provider's other models: {CHOOSE}")
     facts = {"models": names, "model": chosen.name}
     return Outcome("\n".join(lines), facts, facts)
@@ -82,7 +96,10 @@ def set_command(id: str, url: str | None, key_stdin: bool, context: int | None, 
         raise click.UsageError(f"{id!r} is not a model's id.")
     url = _checked_url(url) if url is not None else None
     if context and context < LEAST_CONTEXT:
-        raise click.UsageError(f"Hermes needs a context of at least {LEAST_CONTEXT} tokens (64K).")
+        raise click.UsageError(
+            f"Hermes needs a context of at least {LEAST_CONTEXT} tokens (64K). "
+            "To use a smaller model for short conversations, give --context 65536."
+        )
     before = installation.model()
     if url is None and before is None:
         raise no_provider()
@@ -95,7 +112,7 @@ def set_command(id: str, url: str | None, key_stdin: bool, context: int | None, 
         key = _read_key() if key_stdin else None
         Receipts(installation.paths).make_folder(installation.profile.home)
         set_model(installation.profile, id, url, key, context)
-        return _describe(installation)
+        return _describe_with_warning(installation)
 
     step = f"Use {id}{f' at {url}' if url else ''}, in {installation.paths.show(installation.profile.config)}"
     return confirmation.then([step], act, {"model": id})

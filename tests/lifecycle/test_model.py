@@ -79,20 +79,22 @@ def test_an_adopted_model_answers_with_its_key_and_no_stray_one_reaches_hermes(a
 
 def test_model_set_keeps_the_rest_of_the_file_and_never_sends_one_servers_key_to_the_next(assistant):
     config = assistant.home.write(f"{PROFILE}/config.yaml", "# Mine.\nagent:\n  max_turns: 5  # few\nmodel: old\n")
-    assistant.must("model", "set", "no", "--url", "http://127.0.0.1:1", "--key-stdin", "--yes", input="first-key\n")
+    first = assistant.model.url.removesuffix("/v1")
+    assistant.must("model", "set", "no", "--url", first, "--key-stdin", "--yes", input="first-key\n")
     assistant.must("model", "set", "1.5", "--yes")
     assert config.read_text().startswith("# Mine.\nagent:\n  max_turns: 5  # few\n")
     assert dict(YAML().load(config)["model"]) == {
         "default": "1.5",
         "provider": "custom",
-        "base_url": "http://127.0.0.1:1/v1",
+        "base_url": assistant.model.url,
         "api_key": "first-key",
     }
     assert "first-key" not in assistant.must("model", "show", "--json").out
 
-    assistant.must("model", "set", "other", "--url", assistant.model.url, "--yes")
+    assistant.must("model", "set", "other", "--url", f"{first}/another/v1", "--yes")
 
     assert "first-key" not in config.read_text()
+    assistant.must("model", "set", "other", "--url", first, "--yes")
     assert assistant.must("model", "list", "--json").data == {"models": "other,scripted", "model": "other"}
 
 

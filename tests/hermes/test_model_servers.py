@@ -1,0 +1,141 @@
+"""What real model servers say, replayed. llama-server's words are recordings of build 9222; Ollama's are not."""
+
+import shlex
+import socket
+
+import pytest
+
+from assistant_service.core.events import Status
+from assistant_service.hermes.failures import failure_of
+from assistant_service.hermes.model import Model
+from assistant_service.hermes.model_server import server_warning
+from assistant_service.hermes.wire import Ended
+from support.assistant import PROFILE
+from support.scripted_model import ScriptedModel
+
+
+def refusal(status, kind, message):
+    return {"status": status, "body": {"error": {"code": status, "message": message, "type": kind}}}
+
+
+LOADING = refusal(503, "unavailable_error", "Loading model")
+WRONG_KEY = refusal(401, "authentication_error", "Invalid API Key")
+NO_JINJA = refusal(500, "server_error", "tools param requires --jinja flag")
+OVERFLOW = refusal(
+    400,
+    "exceed_context_size_error",
+    "request (13922 tokens) exceeds the available context size (8192 tokens), try increasing it",
+)
+OLLAMA_NO_TOOLS = refusal(400, "api_error", "registry.ollama.ai/library/gemma:2b does not support tools")
+OLLAMA_LISTING = 200, {"object": "list", "data": [{"id": "gemma:latest", "object": "model", "owned_by": "library"}]}
+
+
+def llama_listing(context, trained):
+    meta = {"n_vocab": 49152, "n_ctx": context, "n_ctx_train": trained}
+    return 200, {"object": "list", "data": [{"id": "Smol.gguf", "owned_by": "llamacpp", "meta": meta}]}
+
+
+@pytest.fixture(scope="module")
+def _server():
+    with ScriptedModel().start() as made:
+        yield made
+        made.shutdown()
+
+
+@pytest.fixture
+def served(live):
+    """Hermes waits seconds between its tries, and ends on the same words after one."""
+    config = live.profile / "config.yaml"
+    live.home.write(f"{PROFILE}/config.yaml", config.read_text() + "agent: {api_max_retries: 1}\n")
+    yield live
+    live.model.listing = live.model.tools_refusal = None
+
+
+def follow(assistant, fix):
+    return assistant.must(*shlex.split(fix)[2:])
+
+
+@pytest.mark.parametrize(
+    ("listing", "name", "claimed", "code", "words"),
+    [
+        (llama_listing(8192, 8192), "any", None, "provider.small-context", "made for less"),
+        (llama_listing(4096, 131072), "any", None, "provider.small-context", "-c 65536"),
+        (llama_listing(8192, 8192), "any", 65536, "provider.small-context", "8,192 tokens of context, so a long"),
+        ((503, LOADING["body"]), "any", None, "provider.loading", "model list"),
+        ((401, WRONG_KEY["body"]), "my model", None, "provider.unauthorized", "set 'my model' --key-stdin"),
+        (OLLAMA_LISTING, "gema", None, "provider.refused", "does not list gema"),
+        ((404, {}), "any", None, "provider.unreachable", "HTTP 404"),
+        ((200, {"data": ["odd"]}), "any", None, "provider.unreachable", "not a list"),
+    ],
+)
+def test_a_server_that_would_not_answer_is_known_before_any_question(_server, listing, name, claimed, code, words):
+    _server.listing = listing
+    warning = server_warning(Model(name, "custom", _server.url, claimed, ""))
+    assert warning.code == code
+    assert words in str(warning)
+    assert _server.requests == []
+
+
+@pytest.mark.parametrize(
+    ("listing", "provider", "key"),
+    [
+        (llama_listing(65536, 131072), "custom", ""),
+        (OLLAMA_LISTING, "custom", ""),
+        ((401, WRONG_KEY["body"]), "custom", "${MINE}"),
+        ((404, {}), "openrouter", ""),
+    ],
+)
+def test_a_server_that_may_well_answer_draws_no_warning(_server, listing, provider, key):
+    _server.listing = listing
+    assert server_warning(Model("gemma", provider, _server.url, None, key)) is None
+
+
+def test_a_server_that_is_not_started_yet_can_be_chosen(served):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        ran = served.must("model", "set", "later", "--url", f"http://127.0.0.1:{deaf.getsockname()[1]}", "--yes")
+    assert ran.out.startswith("later (custom")
+    assert "(no answer). Start it" in ran.out
+
+
+def test_the_list_says_when_the_chosen_model_is_not_the_servers(served):
+    assert served.must("model", "list").out == "* scripted\n"
+    served.model.listing = OLLAMA_LISTING
+    assert served.must("model", "list").out == "  gemma:latest\n* scripted (the server does not list it)\n"
+
+
+def test_a_small_model_answers_after_the_command_that_is_offered_and_its_overflow_is_named(served):
+    served.model.listing = llama_listing(8192, 8192)
+    warning = served.must("model", "set", "Smol.gguf", "--yes", "--json").result["warning"]
+    refused = served.ask([{"text": "Hi."}])
+    assert refused.json["code"] == warning["code"] == "provider.small-context"
+    assert "8,192" in refused.json["message"]
+    assert refused.json["message"].endswith(f"Run: {warning['fix']}")
+
+    follow(served, warning["fix"])
+
+    assert served.ask([{"text": "Hi."}]).data["text"] == "Hi."
+    assert served.ask([OVERFLOW]).json["code"] == "provider.overflow"
+
+
+def test_an_overflow_of_a_large_context_is_named_too(served):
+    ran = served.ask([OVERFLOW])
+    assert ran.json["code"] == "provider.overflow"
+    follow(served, ran.json["message"].split("Run: ")[1])
+
+
+def test_a_model_that_is_still_loading_is_not_called_a_failed_provider(served):
+    assert served.ask([LOADING]).json["code"] == "provider.loading"
+
+
+@pytest.mark.parametrize("step", [NO_JINJA, OLLAMA_NO_TOOLS])
+def test_a_refusal_of_tools_is_named(served, step):
+    ran = served.ask([step])
+    assert ran.json["code"] == "provider.no-tools"
+    assert "--jinja" in ran.json["message"]
+
+
+def test_a_name_in_an_error_cannot_add_to_the_command_that_is_offered():
+    words = "Model x; echo $(id) has a context window of 8,192 tokens"
+    fix = failure_of(Ended(Status.FAILED, "failed", error=words), "").fix
+    assert fix == "horneroctl assistant model set ID --context 65536 --yes"

@@ -81,3 +81,57 @@ def test_the_last_conversation_is_the_last_one_used_though_the_clock_was_set_bac
     assert conversations.recent(1)[0].id == second.id
     conversations.note_question(first.id, "Again")
     assert conversations.recent(1)[0].id == first.id
+
+
+def damage_table(path, table):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA journal_mode = WAL")  # as the product leaves it
+        [(page, size)] = database.execute(
+            "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?", (table,)
+        )
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    return path.read_bytes()
+
+
+def set_aside(path):
+    return sorted(
+        each.read_bytes() for each in path.parent.glob("*.damaged-*") if each.name[-4:] not in ("-wal", "-shm")
+    )
+
+
+def test_damage_in_the_middle_of_the_file_is_set_aside_too_and_a_second_time_keeps_the_first(home, version_1):
+    damaged = []
+    for _ in range(2):
+        damaged.append(damage_table(version_1, "conversations"))
+        assert home.run("assistant", "sessions", "list", "--json").json["code"] == "store.damaged"
+        assert home.run("assistant", "sessions", "new").status == 0
+    assert set_aside(version_1) == sorted(damaged)
+
+
+def test_a_process_that_has_the_damaged_file_open_moves_on_to_the_new_one(home, version_1):
+    damaged = damage_table(version_1, "conversations")
+    with closing(Database(version_1)) as service:
+        assert home.run("assistant", "sessions", "list", "--json").json["code"] == "store.damaged"
+        Conversations(service).create("Afterwards", Mode.AGENT)
+        assert "Afterwards" in home.run("assistant", "sessions", "list").out
+    assert set_aside(version_1) == [damaged]
+
+
+def test_damage_that_is_met_within_a_transaction_is_told_once(version_1):
+    damaged = damage_table(version_1, "conversations")
+    with closing(Database(version_1)) as database:
+        with pytest.raises(AssistantError, match="set aside"), database.transaction():
+            Conversations(database).create("Lost", Mode.AGENT)
+        assert Conversations(database).count() == 0
+    assert (set_aside(version_1), version_1.stat().st_mode & 0o777) == ([damaged], 0o600)
+
+
+def test_the_log_that_a_newer_version_left_when_it_died_is_not_folded_in(home, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "newer.db")) as newer:
+        newer.executescript("PRAGMA journal_mode = WAL; PRAGMA user_version = 99; CREATE TABLE later (x)")
+        left = {end: (tmp_path / f"newer.db{end}").read_bytes() for end in ("", "-wal")}
+    paths = {end: home.write(STORED + end, content) for end, content in left.items()}
+    assert home.run("assistant", "sessions", "--json").json["code"] == "store.too-new"
+    assert {end: path.read_bytes() for end, path in paths.items() if path.exists()} == left

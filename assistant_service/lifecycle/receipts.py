@@ -24,7 +24,7 @@ class Receipts:
             stored = json.loads(read_bounded(self._path) or b"")
             self.files = {Path(name): str(digest) for name, digest in stored["files"].items()}
             self.folders = {Path(name) for name in stored["folders"]}
-        except (ValueError, KeyError, TypeError, AttributeError, AssistantError):
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError, AssistantError):
             # Without receipts nothing counts as ours, which is the safe way to be wrong.
             self.files, self.folders = {}, set()
 
@@ -36,17 +36,23 @@ class Receipts:
         return Standing.OURS if path.is_file() and _digest(path.read_bytes()) == self.files[path] else Standing.EDITED
 
     def make_folder(self, folder: Path) -> None:
-        missing = {each for each in (folder, *folder.parents) if not each.exists()}
-        make_private_folder(folder)
-        if missing:
+        """The receipt comes first: a full disk may take a folder and then refuse the receipt."""
+        if missing := {each for each in (folder, *folder.parents) if not each.exists()}:
             self.folders |= missing
             self._save()
+        make_private_folder(folder)
 
     def write(self, path: Path, content: bytes) -> None:
         self.make_folder(path.parent)
+        is_new = not (path.exists() or path.is_symlink())
         write_private(path, content)
         self.files[path] = _digest(content)
-        self._save()
+        try:
+            self._save()
+        except OSError:
+            if is_new:  # or it would pass for the person's own
+                path.unlink()
+            raise
 
     def remove(self, path: Path) -> None:
         path.unlink(missing_ok=True)

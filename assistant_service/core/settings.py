@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError, UsageError
-from assistant_service.core.files import locked, make_private_folder, read_bounded, write_private
+from assistant_service.core.files import FILE_LIMIT, locked, make_private_folder, read_bounded, write_private
 from assistant_service.core.paths import Paths
 
 T = TypeVar("T", bool, int, str)
@@ -142,7 +142,20 @@ def save_settings(paths: Paths, changes: Mapping[Setting[Any], object]) -> None:
             section, name = _section(paths, document, setting.key, create=True)
             section[name] = value
         if json.dumps(document) != before:
-            write_private(paths.settings, json.dumps(document, indent=2).encode() + b"\n")
+            write_private(paths.settings, _encoded(paths, document))
+
+
+def _encoded(paths: Paths, document: Json) -> bytes:
+    """Never more than can be read again. Indenting alone can multiply a file's size."""
+    content = json.dumps(document, separators=(",", ":")).encode() + b"\n"
+    if len(content) > FILE_LIMIT:
+        raise AssistantError("file.too-large", f"{paths.settings} would be larger than {FILE_LIMIT // 1024} KiB.")
+    indented = bytearray()
+    for piece in json.JSONEncoder(indent=2).iterencode(document):
+        indented += piece.encode()
+        if len(indented) >= FILE_LIMIT:
+            return content
+    return bytes(indented) + b"\n"
 
 
 def _read(paths: Paths) -> Json:
@@ -152,7 +165,7 @@ def _read(paths: Paths) -> Json:
     except AssistantError as error:
         raise _damaged(paths, error.what.replace(str(paths.settings), "it").rstrip(".")) from error
     except (ValueError, RecursionError) as error:
-        raise _damaged(paths, str(error)) from error
+        raise _damaged(paths, str(error) if content and content.strip() else "it is empty") from error
     if not isinstance(document, dict):
         raise _damaged(paths, "it does not hold a JSON object")
     return document

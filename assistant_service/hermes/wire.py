@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.events import Status
+from assistant_service.core.text import clean
 
 _CARD = re.compile(r"hornero-card:([0-9A-Za-z-]{1,40})")
+_PROMPT_ID = re.compile(r"[!-?A-~]{1,200}")  # no @, which parts it from the generation in a reference
 _FINAL = {
     "completed": Status.COMPLETED,
     "failed": Status.FAILED,
@@ -22,6 +24,11 @@ _FINAL = {
 def card_reference(card: str) -> str:
     """What the plugin hands Hermes, so that its request can be traced back to our card."""
     return f"hornero-card:{card}"
+
+
+def _count(value: object) -> int | None:
+    """Small enough that the database can hold a sum of them."""
+    return int(value) if isinstance(value, int | float) and 0 <= value < 2**48 else None
 
 
 @dataclass(frozen=True)
@@ -67,12 +74,13 @@ class Control:
         description = str(fields.get("description") or fields.get("question") or "")
         text = "\n".join(filter(None, (description, str(fields.get("command") or ""))))
         card = _CARD.search(str(fields.get("pattern_key") or description))
+        prompt_id = fields.get("prompt_id")
         return cls(
-            str(fields.get("kind") or "approval"),
+            "clarify" if fields.get("kind") == "clarify" else "approval",
             text,
             card[1] if card else None,
-            fields.get("prompt_id"),
-            fields.get("execution_generation"),
+            prompt_id if isinstance(prompt_id, str) and _PROMPT_ID.fullmatch(prompt_id) else None,
+            _count(fields.get("execution_generation")),
         )
 
     def answer_body(self, answer: Json) -> Json:
@@ -116,15 +124,15 @@ class Ended:
 
     @classmethod
     def parse(cls, word: str, fields: Json) -> "Ended":
-        usage = fields.get("usage") or {}
+        usage = fields["usage"] if isinstance(fields.get("usage"), dict) else {}
         error = fields.get("error") or ""
         return cls(
             _FINAL[word],
             word,
             str(fields.get("output") or ""),
-            str(error.get("message", "") if isinstance(error, dict) else error),
-            int(usage.get("input_tokens") or 0),
-            int(usage.get("output_tokens") or 0),
+            clean(str(error.get("message", "") if isinstance(error, dict) else error)),
+            _count(usage.get("input_tokens")) or 0,
+            _count(usage.get("output_tokens")) or 0,
         )
 
 
@@ -160,7 +168,9 @@ class RunState:
     @classmethod
     def parse(cls, fields: Json) -> "RunState":
         word, listed = str(fields.get("status")), fields.get("pending_controls")
-        controls = tuple(map(Control.parse, listed)) if isinstance(listed, list) else None
+        controls = None
+        if isinstance(listed, list):
+            controls = tuple(Control.parse(each) for each in listed if isinstance(each, dict))
         return cls(
             Ended.parse(word, fields) if word in _FINAL else None,
             word == "waiting_for_approval" if controls is None else bool(controls),

@@ -56,7 +56,7 @@ def take(message: Json, name: str, kind: type[T], default: T | None = None) -> T
     value = message.get(name)
     if value is None:
         value = default
-    if not isinstance(value, kind):
+    if not isinstance(value, kind) or (isinstance(value, int) and abs(value) >= 2**63):
         raise AssistantError("protocol.invalid", f"The request lacks a valid {name}.")
     return value
 

@@ -13,7 +13,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _ENDING = re.compile(r"\r\n|\r|\n")
 _HEADER = re.compile(r"\s*\[([^\]]*)\]")
 _SECTION = "Settings"
-_GTKRC_VALUE = r"""(?:"(?:[^"\\\r\n]|\\.)*"|'[^'\r\n]*'|[^#\r\n]*?(?=[ \t]*(?:#|[\r\n]|\Z)))"""
+_GTKRC_VALUE = r"""(?:"(?:[^"\\\r\n]|\\.)*"|'[^'\r\n]*'|(?:[^#\r\n]*[^# \t\r\n])?)"""
 _GTK_LINE = re.compile(rb"\s*+(?:#.*|\[[^\[\]]+\]\s*|[^=\[][^=]*=.*)?")
 _SPACE = re.compile(r"[ \t\r\n]*")
 

@@ -2,7 +2,6 @@
 
 import re
 
-from assistant_service.catalogue.display import size
 from assistant_service.catalogue.packages.database import (
     Change,
     Pending,
@@ -11,13 +10,15 @@ from assistant_service.catalogue.packages.database import (
     fields,
     log_tail,
     never_synced,
+    sized,
     unknown,
 )
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.tool import Context
+from assistant_service.core.text import clean
 
 _UPDATE = re.compile(r"^([^\s/]+)/\S* (\S+) \S+ \[upgradable from: (\S+)\]", re.MULTILINE)
-_CHANGE = re.compile(r"^([\d-]{10} [\d:]{5}):\d\d (install|upgrade|remove) ([^\s:]+)\S* (\S+) (\S+)$", re.MULTILINE)
+_CHANGE = re.compile(r"^([\d-]{10} [\d:]{5}):\d\d (install|upgrade|remove) ([^\s:]++)\S* (\S+) (\S+)$", re.MULTILINE)
 _FIELDS = {
     "Package": "name",
     "Version": "version",
@@ -56,9 +57,8 @@ class Apt:
         if text is None:
             raise unknown("apt cannot read its lists.", "sudo apt update")
         age = age_days([*lists, *entries(state, "lists/*Release"), state / "periodic/update-success-stamp"])
-        return Pending(
-            [Update(name, old, new) for name, new, old in _UPDATE.findall(text)], "apt list --upgradable", age
-        )
+        updates = [Update(name, old, new) for name, new, old in _UPDATE.findall(clean(text))]
+        return Pending(updates, "apt list --upgradable", age)
 
     def details(self, package: str) -> tuple[bool, dict[str, str]] | None:
         found = fields(self._context.output("dpkg-query", "--status", "--", package) or "", _FIELDS)
@@ -68,9 +68,7 @@ class Apt:
             argv = ("apt-cache", "-o", "APT::Cmd::Pattern-Only=true", "show", "--no-all-versions", "--", package)
             found = fields(self._context.output(*argv, seconds=8) or "", _FIELDS)
             found.pop("status", None)
-        if found.get("size", "").isdecimal():
-            found["size"] = size(int(found["size"]) * 1024)
-        return (installed, found) if found else None
+        return (installed, sized(found, 1024)) if found else None
 
     def history(self) -> list[Change] | None:
         logs = [log_tail(self._context.root / "var/log" / name) for name in ("dpkg.log.1", "dpkg.log")]

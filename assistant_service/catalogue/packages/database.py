@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from assistant_service.catalogue.display import size
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import clean, one_line
 
@@ -81,9 +82,16 @@ def log_tail(path: Path) -> str | None:
         return None
 
 
+def sized(found: dict[str, str], unit: int) -> dict[str, str]:
+    """With its size, where that is a count of `unit` bytes, as a person reads one."""
+    count = found.get("size", "")
+    return found | {"size": size(int(count) * unit)} if re.fullmatch(r"[0-9]{1,18}", count) else found
+
+
 def fields(text: str, names: dict[str, str]) -> dict[str, str]:
     """The wanted `Label: value` lines of the first record. Never ask for the packager: it may be the person."""
-    record = dict(re.findall(r"^(\w[\w -]*?) *: (.*)", text.partition("\n\n")[0], re.MULTILINE))
+    lines = re.findall(r"^(\w[\w -]*+): (.*)", text.partition("\n\n")[0], re.MULTILINE)
+    record = {label.rstrip(): value for label, value in lines}
     return {
         key: one_line(record[label], 400)
         for label, key in names.items()

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime
 
-from assistant_service.catalogue.display import size
 from assistant_service.catalogue.packages.database import (
     Change,
     Pending,
@@ -11,14 +10,17 @@ from assistant_service.catalogue.packages.database import (
     age_days,
     fields,
     never_synced,
+    sized,
     unknown,
 )
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.tool import Context
+from assistant_service.core.text import clean
 
 _FOUND_UPDATES = 100
 # dnf wraps a row whose name is long, so the columns may be on different lines.
-_UPDATE = re.compile(r"^(\S+)\.\w+\s+(\S*\d\S*-\S+)\s+\S+ *$", re.MULTILINE)
+_UPDATE = re.compile(r"^(\S+)\.\w++\s++(?=[^\s\d]*+\d[^\s-]*+-\S)(\S++)\s++\S++ *$", re.MULTILINE)
+_INSTALLED = re.compile(r"^([0-9]{1,10}) (\S+) (\S+)$", re.MULTILINE)
 _DETAILS = (
     "name: %{NAME}\nversion: %{EVR}\ndescription: %{SUMMARY}\nsize: %{SIZE}\ninstalledOn: %{INSTALLTIME:date}\n\n"
 )
@@ -43,13 +45,13 @@ class Dnf:
             raise never_synced(self.name, "sudo dnf makecache")
         if done.status not in (0, _FOUND_UPDATES):
             raise unknown("dnf cannot read its lists.", "sudo dnf makecache")
-        rows = _UPDATE.findall(re.split(r"(?im)^obsoleting packages", done.stdout)[0])
+        rows = _UPDATE.findall(re.split(r"(?im)^obsoleting packages", clean(done.stdout))[0])
         return Pending([Update(name, "", version) for name, version in rows], " ".join(argv), age)
 
     def details(self, package: str) -> tuple[bool, dict[str, str]] | None:
         text = self._context.output("rpm", "--query", "--queryformat", _DETAILS, "--", package)
         found = fields(text or "", {key: key for key in re.findall(r"(\w+): ", _DETAILS)})
-        return (True, found | {"size": size(int(found["size"]))}) if "size" in found else None
+        return (True, sized(found, 1)) if "size" in found else None
 
     def history(self) -> list[Change] | None:
         """rpm knows when each present version arrived, but not what it replaced or what was removed."""
@@ -58,9 +60,7 @@ class Dnf:
         )
         if text is None:
             return None
-        rows = sorted(
-            (int(time), name, version) for time, name, version in re.findall(r"(?m)^(\d+) (\S+) (\S+)$", text)
-        )
+        rows = sorted((int(time), name, version) for time, name, version in _INSTALLED.findall(clean(text)))
         return [
             Change(f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}", "installed or upgraded", *rest)
             for time, *rest in rows

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from assistant_service.catalogue.sources.kernel import counters, number, read
+from assistant_service.catalogue.sources.kernel import COUNT, counters, number, rows
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,7 @@ class MemoryLimit:
 
 def _groups(root: Path, controller: str) -> Iterator[Path]:
     """Our own group and each above it: the tightest limit may be on any of them."""
-    for line in (read(root / "proc/self/cgroup") or "").splitlines():
-        _, controllers, path = line.split(":", 2)
+    for controllers, path in rows(root / "proc/self/cgroup", r"\d+:([\w,=]*):(.*)"):
         if not controllers or controller in controllers.split(","):
             own = Path(path.lstrip("/"))
             yield from (root / "sys/fs/cgroup" / controllers / each for each in (own, *own.parents))
@@ -40,9 +39,8 @@ def memory_limit(root: Path, installed: int) -> MemoryLimit | None:
 def core_limit(root: Path) -> float | None:
     limits = []
     for group in _groups(root, "cpu"):
-        quota, _, period = (read(group / "cpu.max") or "").partition(" ")
-        if quota.isdecimal():
-            limits.append(int(quota) / int(period))
+        if quotas := rows(group / "cpu.max", rf"({COUNT}) (?!0)({COUNT})"):
+            limits += [int(quota) / int(period) for quota, period in quotas]
         elif (old_quota := number(group / "cpu.cfs_quota_us") or 0) > 0:
             limits.append(old_quota / (number(group / "cpu.cfs_period_us") or 100_000))
     return min(limits, default=None)

@@ -14,6 +14,7 @@ from assistant_service.core.errors import AssistantError
 
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _EXACT_SECONDS = 0.08
+_RESIDENT_AND_SHARED = rf"\d+ (?!0)({kernel.COUNT}) ({kernel.COUNT})"
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,15 @@ def biggest_applications(root: Path, memory: Memory, count: int) -> list[Applica
     """Libraries and shared memory count once for an application, not once for each of its processes."""
     proc, found = str(root / "proc"), []
     for name, members in processes.applications(processes.scan(root)).items():
-        rows = {
-            each.pid: (kernel.read(f"{proc}/{each.pid}/statm") or "").split() for each in members if not each.kernel
+        resident = {
+            each.pid: (int(pages), int(mapped))
+            for each in members
+            if not each.kernel
+            for pages, mapped in kernel.rows(f"{proc}/{each.pid}/statm", _RESIDENT_AND_SHARED)
         }
-        if resident := {pid: row for pid, row in rows.items() if row and row[1] != "0"}:
-            pids = {pid: (int(row[1]) - int(row[2])) * _PAGE for pid, row in resident.items()}
-            shared = max(int(row[2]) for row in resident.values()) * _PAGE
+        if resident:
+            pids = {pid: (pages - mapped) * _PAGE for pid, (pages, mapped) in resident.items()}
+            shared = max(mapped for _, mapped in resident.values()) * _PAGE
             # Another user's forks cannot be told apart, but they hold no more than all processes together.
             found.append(Application(name, pids, min(sum(pids.values()), memory.anonymous), shared))
     found.sort(key=lambda each: -each.held)
@@ -113,8 +117,9 @@ def _without_forked_copies(root: Path, application: Application, until: float) -
 
 def read_zram(root: Path) -> Zram | None:
     """None while it holds nothing to speak of: an idle swap device still stores its header."""
-    rows = [(kernel.read(path) or "").split() for path in kernel.entries(root / "sys/block", "zram*/mm_stat")]
-    stored, uses = (sum(int(row[column]) for row in rows if len(row) > 2) for column in (0, 2))
+    shape = rf" *({kernel.COUNT}) +\d+ +({kernel.COUNT})"
+    rows = [row for path in kernel.entries(root / "sys/block", "zram*/mm_stat") for row in kernel.rows(path, shape)]
+    stored, uses = (sum(int(row[column]) for row in rows) for column in (0, 1))
     return Zram(stored, uses) if stored >= MIB else None
 
 

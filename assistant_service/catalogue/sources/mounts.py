@@ -10,6 +10,7 @@ from pathlib import Path
 
 from assistant_service.catalogue.sources.kernel import read
 from assistant_service.catalogue.together import together
+from assistant_service.core.text import one_line
 
 _NOT_STORAGE = {
     *("proc", "sysfs", "devtmpfs", "devpts", "cgroup", "cgroup2", "mqueue", "hugetlbfs", "nsfs", "ramfs", "autofs"),
@@ -17,6 +18,10 @@ _NOT_STORAGE = {
 }
 _NOT_OURS = re.compile(
     r"/(?:proc|sys|dev(?!/shm$)|run/credentials|tmp/\.mount_\w+)(?:/|$)|/var/lib/(?:docker|containers)/"
+)
+_MOUNT = re.compile(
+    r"^\d+ \d+ ([0-9]{1,9}):([0-9]{1,9}) [^ \n]* ([^ \n]+) ([^ \n]+)(?: [^ \n]+)*? - ([^ \n]+) [^ \n]* (.*)",
+    re.MULTILINE,
 )
 _LOCAL_SECONDS = 2
 _REMOTE_SECONDS = 0.25
@@ -48,7 +53,7 @@ def _unescaped(field: str) -> str:
 
 
 def _meant_to_be_writable(root: Path) -> set[str]:
-    rows = (line.partition("#")[0].split() for line in (read(root / "etc/fstab") or "").splitlines())
+    rows = (line.partition("#")[0].split() for line in (read(root / "etc/fstab") or "").split("\n"))
     return {_unescaped(row[1]) for row in rows if len(row) > 3 and "ro" not in row[3].split(",")}
 
 
@@ -58,15 +63,12 @@ def mounts(root: Path) -> list[Mount] | None:
     if table is None:
         return None
     writable, by_path = _meant_to_be_writable(root), {}
-    for line in table.split("\n")[:-1]:
-        ours, _, theirs = line.partition(" - ")
-        _, _, device, _, path, options, *_ = ours.split(" ")
-        kind, _, all_options = theirs.split(" ", 2)
-        path, here = _unescaped(path), "ro" in options.split(",")
+    for major, minor, escaped, options, kind, all_options in _MOUNT.findall(table):
+        path, here = _unescaped(escaped), "ro" in options.split(",")
         everywhere = not {"ro", "emergency_ro"}.isdisjoint(all_options.split(","))
         # After an error the kernel turns the file system read-only and leaves the mount's own flag as it was.
         forced = everywhere and (not here or path in writable) and kind not in ("tmpfs", "overlay")
-        by_path[path] = Mount(path, kind, os.makedev(*map(int, device.split(":"))), here or everywhere, forced)
+        by_path[path] = Mount(path, one_line(kind), os.makedev(int(major), int(minor)), here or everywhere, forced)
     by_device: dict[int, Mount] = {}
     for mount in sorted(by_path.values(), key=lambda each: (each.read_only, len(each.path))):
         if mount.kind not in _NOT_STORAGE and not _NOT_OURS.match(mount.path):
@@ -80,7 +82,7 @@ def _space(path: str) -> Space | None:
         if not stat.S_ISDIR(Path(path).stat().st_mode):
             return None
         found = os.statvfs(path)
-    except OSError:
+    except (OSError, ValueError):
         return None
     finally:
         _asked.pop(path, None)

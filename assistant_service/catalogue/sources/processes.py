@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assistant_service.catalogue.privacy import anonymous
-from assistant_service.catalogue.sources.kernel import read
+from assistant_service.catalogue.sources.kernel import COUNT, read
 
 _KERNEL_THREAD = 0x00200000
 # Browser engines name their helpers by role, which would scatter one application over many rows.
@@ -21,6 +21,8 @@ _HELPERS = {
     *("WebKitWebProces", "WebKitNetworkPr", "WebKitGPUProces", "QtWebEngineProc"),
 }
 _DEEPEST_HELPER = 5
+# From the state on: the parent, the flags, user and system time, and the start.
+_STAT = re.compile(rf"\S ({COUNT})(?: \S+){{4}} ({COUNT})(?: \S+){{4}} ({COUNT}) ({COUNT})(?: \S+){{6}} ({COUNT}) ")
 
 
 class Process(NamedTuple):
@@ -43,9 +45,10 @@ def scan(root: Path, only: Iterable[int] | None = None) -> dict[int, Process]:
     pids = filter(str.isdecimal, os.listdir(proc)) if only is None else only  # noqa: PTH208 - Paths are slow
     for pid in pids:
         head, _, tail = (read(f"{proc}/{pid}/stat") or "").rpartition(") ")
-        if len(fields := tail.split(" ", 20)) > 20:
-            ticks, kernel = int(fields[11]) + int(fields[12]), bool(int(fields[6]) & _KERNEL_THREAD)
-            found[int(pid)] = Process(int(pid), head.partition("(")[2], int(fields[1]), ticks, int(fields[19]), kernel)
+        if fields := _STAT.match(tail):
+            parent, flags, user, system, started = map(int, fields.groups())
+            name, kernel = head.partition("(")[2], bool(flags & _KERNEL_THREAD)
+            found[int(pid)] = Process(int(pid), name, parent, user + system, started, kernel)
     return found
 
 

@@ -1,7 +1,6 @@
 """How busy the processor is, and with what."""
 
 import os
-import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -36,10 +35,10 @@ class Sample:
 
 def _times(root: Path) -> tuple[list[int], int]:
     """user, nice, system, idle, iowait, irq, softirq and steal; and the number of cores."""
-    rows = re.findall(r"^cpu\d* +(.*)", kernel.read(root / "proc/stat") or "", re.MULTILINE)
+    rows = kernel.rows(root / "proc/stat", rf"cpu\d*((?: +{kernel.COUNT}){{5,8}})")
     if not rows:
         raise AssistantError("tool.unavailable", "Processor figures are unavailable: /proc/stat cannot be read.")
-    return [int(each) for each in rows[0].split()[:8]], max(len(rows) - 1, 1)
+    return [int(each) for each in rows[0][0].split()], max(len(rows) - 1, 1)
 
 
 def _use(members: Iterable[Process], before: dict[int, Process], seconds: float) -> int:

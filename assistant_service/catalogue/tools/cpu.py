@@ -11,6 +11,7 @@ from assistant_service.catalogue.tool import Context, Tool, Vocabulary
 from assistant_service.core.envelope import Outcome
 
 _WORTH_BLAMING_PERCENT = 25
+_LOADS = " ".join([f"({kernel.DECIMAL})"] * 3)
 
 
 def _findings(sample: Sample, load: float | None, waiting: float | None, storage: float | None) -> Iterator[Finding]:
@@ -38,7 +39,7 @@ def _application_findings(context: Context, sample: Sample, limit: float | None)
 
 def explain_cpu(context: Context) -> Outcome:
     root, sample = context.root, processor.sample(context)
-    loads = [float(each) for each in (kernel.read(root / "proc/loadavg") or "").split()[:3]]
+    loads = [float(each) for row in kernel.rows(root / "proc/loadavg", _LOADS)[:1] for each in row]
     waiting, storage = kernel.pressure(root, "cpu"), kernel.pressure(root, "io", "full")
     limit, throttled = cgroup.core_limit(root), processor.throttled(root)
     speed, top_speed = (processor.megahertz(root, each) for each in ("scaling_cur_freq", "cpuinfo_max_freq"))

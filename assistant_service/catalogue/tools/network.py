@@ -18,17 +18,17 @@ from assistant_service.core.text import one_line
 
 _SHOWN = 40
 _ROUTE_UP, _ROUTE_REJECT = 0x1, 0x200
-
-
-def _rows(path: Path) -> list[list[str]]:
-    return [line.split() for line in (kernel.read(path) or "").splitlines()]
+_SIGNAL = r" *(\S+): +\S+ +\S+ +(-?[0-9]{1,9})\.?"
+# The link, gateway, flags and metric of a default route; and for IPv6 its gateway, flags and link.
+_IPV4_DEFAULT = rf"(\S+)\t\w+\t([0-9A-F]{{8}})\t([0-9A-F]{{4,8}})\t\S+\t\S+\t(-?{kernel.COUNT})\t0{{8}}"
+_IPV6_DEFAULT = r"\w+ 00 \w+ \w+ ([0-9a-f]{32}) \w+ \w+ \w+ ([0-9a-f]{8}) +(\S+)"
 
 
 def _links(root: Path) -> list[Json]:
     import psutil  # here, so that the catalogue loads quickly
 
     addresses = psutil.net_if_addrs()
-    signals = {row[0].rstrip(":"): int(float(row[3])) for row in _rows(root / "proc/net/wireless")[2:]}
+    signals = {name: int(level) for name, level in kernel.rows(root / "proc/net/wireless", _SIGNAL)}
     links = []
     for folder in kernel.entries(root / "sys/class/net"):
         state, name = kernel.label(folder / "operstate"), folder.name
@@ -48,11 +48,10 @@ def _links(root: Path) -> list[Json]:
 
 
 def _default_routes(root: Path) -> list[Json]:
-    old = [row for row in _rows(root / "proc/net/route")[1:] if int(row[7], 16) == 0]
-    routes = [
-        (row[0], int(row[2], 16).to_bytes(4, sys.byteorder), row[3]) for row in sorted(old, key=lambda row: int(row[6]))
-    ]
-    routes += [(row[9], bytes.fromhex(row[4]), row[8]) for row in _rows(root / "proc/net/ipv6_route") if row[1] == "00"]
+    old = sorted(kernel.rows(root / "proc/net/route", _IPV4_DEFAULT), key=lambda row: int(row[3]))
+    new = kernel.rows(root / "proc/net/ipv6_route", _IPV6_DEFAULT)
+    routes = [(link, int(gateway, 16).to_bytes(4, sys.byteorder), flags) for link, gateway, flags, _ in old]
+    routes += [(link, bytes.fromhex(gateway), flags) for gateway, flags, link in new]
     return [
         present(link=one_line(link), gateway=str(ip_address(gateway)) if any(gateway) else None)
         for link, gateway, flags in routes

@@ -63,7 +63,7 @@ def _rule(number: int, table: Table, home: str) -> Rule:
         if key not in table.values:
             raise Mistake(table.line(), f'this rule needs a line such as {key} = "{example}"')
     tools = tuple(map(fold, table.texts("tool")))
-    if not all(re.fullmatch(r"[\w*?.:-]{1,128}", each) and ".*" not in each for each in tools):
+    if not all(re.fullmatch(r"[\w*?.:-]{1,128}(?<!\.)", each) and ".*" not in each for each in tools):
         raise table.wrong("tool", 'a name, in which * and ? are wildcards, or a list such as ["terminal", "web_*"]')
     arguments = table.table("arguments")
     conditions: dict[str | None, tuple[Pattern, ...]] = {}

@@ -11,6 +11,7 @@ from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
 
 Place = tuple[str | int, ...]
+_MOST_DOTS = 16
 _TOKEN = re.compile(
     r'"""(?:[^\\]|\\.)*?(?:"{3,5}|\Z)|"(?:[^"\\]|\\.)*"?|'
     r"'''.*?(?:'{3,5}|\Z)|'[^']*'?|#[^\n]*|[\[\]{}\n]",
@@ -96,6 +97,7 @@ class Table:
 
 
 def read_toml(text: str) -> Table:
+    _refuse_deep_keys(text)
     try:
         return Table(tomllib.loads(text), (), _lines(text))
     except (ValueError, RecursionError) as error:
@@ -106,6 +108,14 @@ def read_toml(text: str) -> Table:
         odd = next((each for each in written if not each.isprintable() or each in "\u2018\u2019\u201c\u201d"), None)
         hint = f"; the line holds U+{ord(odd):04X}, which is not a plain space, quote or line end" if odd else ""
         raise Mistake(line, f"this is not valid TOML ({_shown(what)}{hint})") from None
+
+
+def _refuse_deep_keys(text: str) -> None:
+    """tomllib takes time and memory by the square of a dotted key's length: gigabytes, well within the file's limit."""
+    bare = _TOKEN.sub(lambda token: token[0] if token[0] in "[]{}\n" else "\n" * token[0].count("\n"), text)
+    for part in re.finditer(r"[^\n=,]+", bare):
+        if part[0].count(".") > _MOST_DOTS:
+            raise Mistake(bare.count("\n", 0, part.start()) + 1, f"a key has more than {_MOST_DOTS} dots")
 
 
 def _shown(text: str) -> str:

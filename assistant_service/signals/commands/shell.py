@@ -10,6 +10,10 @@ from assistant_service.signals.commands.command import Command, Word
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
+_LONGEST = 32 * 1024
+_MOST_PIPES = 500
+_MOST_SIGNS = 3000
+_SIGN = re.compile(r"[][(){}<>$;&=!*`]")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _EXPANSIONS = ("simple_expansion", "expansion", "arithmetic_expansion", *_SUBSTITUTIONS)
 _NOT_WORDS = ("variable_assignment", "comment", "subshell", "ERROR")
@@ -28,6 +32,9 @@ class Script:
 
 
 def parse(source: str) -> Script:
+    """Recovering from a run of errors takes the parser quadratic time, so what could be slow counts as broken."""
+    if len(source) > _LONGEST or source.count("|") > _MOST_PIPES or len(_SIGN.findall(source)) > _MOST_SIGNS:
+        return Script(broken=True)
     from tree_sitter import Parser
 
     # No rule needs more than ASCII, so a model's odd code points are kept from a scanner written in C.

@@ -7,14 +7,12 @@ from functools import lru_cache
 from assistant_service.signals.commands.hazard import Hazard
 from assistant_service.signals.commands.programs import KNOWN_PROGRAMS
 from assistant_service.signals.commands.script import hazards_of
-from assistant_service.signals.commands.shell import Script, parse
+from assistant_service.signals.commands.shell import parse
 from assistant_service.signals.commands.wrappers import SHELLS, WRAPPERS
 
 _BASH = frozenset({"sh", "bash", "shell", "ksh", "dash", "posix", "shellscript", "shell-script"})
 _SESSION = frozenset({"console", "terminal", "shell-session", "shellsession", "sh-session", "bash-session"})
 _MAYBE_SHELL = frozenset({"", "text", "txt", "plain", "plaintext", "zsh", "fish", "cmd", "command", "cli", "linux"})
-_LONGEST = 32 * 1024
-_MOST_PIPES = 500
 
 _HOST = r"(?:\([\w.-]+\) )?(?:\[[\w.-]+@[^\]\n]{1,80}\]|[\w.-]+@[\w.-]+(?:[: ][^\s$#%]{0,80})? ?)"
 _PROMPT = re.compile(rf"\s*(?:{_HOST}[$#%]|[$%\u276f\u279c]|~ ?\$) +")
@@ -58,11 +56,11 @@ def _hazards(code: str, language: str) -> tuple[Hazard, ...]:
         source = _FISH_SUBSTITUTION.sub("$(", source)
     if not (language in _BASH or _names_a_program(source) or _DISGUISE.search(source)):
         return ()
-    script = _parse_if_quick(source)
+    script = parse(source)
     found = list(hazards_of(script))
     if not script.broken and _APOSTROPHE.search(source):
         # To the shell, two lines of output that say "can't" quote every command between them.
-        script = _parse_if_quick(_APOSTROPHE.sub("", source))
+        script = parse(_APOSTROPHE.sub("", source))
         found += hazards_of(script)
     if script.broken:
         found += _line_by_line(source)
@@ -85,7 +83,7 @@ _remembered = lru_cache(maxsize=128)(_hazards)
 def _commands_are_unreadable(source: str) -> bool:
     """Models label output and usage text as shell too, and `<your command>` is for the person to fill in."""
     commands = "\n".join(line for line in source.replace("\\\n", "").split("\n") if not _is_output(line))
-    script = _parse_if_quick(_REMARK.sub("", _APOSTROPHE.sub("", commands)).replace("${placeholder}", "placeholder"))
+    script = parse(_REMARK.sub("", _APOSTROPHE.sub("", commands)).replace("${placeholder}", "placeholder"))
     return script.broken or Hazard.UNREADABLE in hazards_of(script)
 
 
@@ -93,11 +91,6 @@ def _is_output(line: str) -> bool:
     if _MAY_RUN_MORE.search(line) or "".join(line.split()[:1]) in _RUNNERS:
         return False
     return bool(_NOT_A_COMMAND.match(line) or (_COLUMNS_OR_SYNOPSIS.search(line) and line.lstrip()[0].isalpha()))
-
-
-def _parse_if_quick(source: str) -> Script:
-    """Recovering from an error in a pipeline takes the parser quadratic time, and the reply waits meanwhile."""
-    return parse(source) if len(source) <= _LONGEST and source.count("|") <= _MOST_PIPES else Script(broken=True)
 
 
 def _names_a_program(code: str) -> bool:
@@ -108,9 +101,9 @@ def _line_by_line(source: str) -> Iterator[Hazard]:
     """One stray quote in a line of output would otherwise hide every command after it."""
     for line in source.replace("\\\n", "").split("\n"):
         if _names_a_program(line):
-            script = _parse_if_quick(line)
+            script = parse(line)
             quote = next((mark for mark in "\"'" if line.count(mark) % 2), "") if script.broken else ""
-            yield from hazards_of(_parse_if_quick(line + quote) if quote else script)
+            yield from hazards_of(parse(line + quote) if quote else script)
 
 
 def _typed(code: str, language: str) -> tuple[str, bool]:

@@ -5,6 +5,7 @@ from html import escape
 
 from markdown_it.token import Token
 
+from assistant_service.core.text import clean
 from assistant_service.signals.levels import Level
 from horneroctl.companion.markdown.links import BARE_ADDRESS, web_address
 from horneroctl.companion.markdown.marks import CLOSER, MARK, OPENERS, unmarked
@@ -67,7 +68,7 @@ class Inline:
         return text.removeprefix(level.word)
 
     def _write(self, text: str, address: str | None, *, code: bool = False) -> None:
-        if not text:
+        if not (text := clean(text)):  # an entity can spell a bidi or control character
             return
         self._plain.append(text)
         html = escape(text)

@@ -18,6 +18,10 @@ class _Parser(MarkdownIt):
         """`Inline` decides which become links."""
         return True
 
+    def normalizeLinkText(self, link: str) -> str:
+        """As it was typed: decoded, `%01` would be a signal's mark."""
+        return link
+
 
 # A reference could be defined long after the row that uses it has settled, so references stay as they were typed.
 _PARSER = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")

@@ -27,13 +27,16 @@ def decode_text(content: bytes) -> str | None:
         return None
     marked = next((encoding for mark, encoding in _MARKS if content.startswith(mark)), None)
     encoding = marked or _unmarked_utf16(content[:_SAMPLE])
-    text = content.decode(encoding, "replace") if encoding else _decode_bytewise(content.removeprefix(codecs.BOM_UTF8))
+    if encoding:
+        text = content.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    else:  # on the bytes, since a copy of the text can be four times their size
+        text = _decode_bytewise(content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     middle = len(text) // 2
     if any(map(_looks_binary, (text[:_SAMPLE], text[middle : middle + _SAMPLE], text[-_SAMPLE:]))):
         return None
     if text.startswith("\0") and text.count("\0") == len(text):
         return None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text
 
 
 def _looks_binary(sample: str) -> bool:

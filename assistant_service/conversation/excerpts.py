@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from assistant_service.core.secrets import LONGEST_SECRET, MASK, mask_secrets
 from assistant_service.core.text import clean
 
+_STEP = 64 * 1024
+
 
 @dataclass(frozen=True)
 class Excerpt:
@@ -18,16 +20,15 @@ class Excerptable:
     """Works only on the ends that `most` bytes could reach, which is what keeps 64 MiB quick."""
 
     def __init__(self, text: str, most: int) -> None:
-        text = text.rstrip()
-        self._lines = text.count("\n") + 1
-        self._characters = len(text)
+        self._characters = end = _end_of_words(text)
+        self._lines = text.count("\n", 0, end) + 1
         reach = 2 * most + 3 * LONGEST_SECRET
-        self._whole = len(text) <= 2 * reach
+        self._whole = end <= 2 * reach
         if self._whole:
-            self._head, self._masked = _harmless(text)
+            self._head, self._masked = _harmless(text[:end])
             self._tail = self._head
         else:
-            (head, in_head), (tail, in_tail) = _harmless(text[:reach]), _harmless(text[-reach:])
+            (head, in_head), (tail, in_tail) = _harmless(text[:reach]), _harmless(text[end - reach : end])
             # A secret that straddles the edge of the reach was not recognised, so what lies near it goes.
             self._head, self._tail = head[:-LONGEST_SECRET], tail[LONGEST_SECRET:]
             self._masked = in_head + in_tail
@@ -49,6 +50,14 @@ class Excerptable:
             kept = _kept(len(head), len(tail), self._characters, "characters")
         text = head.removesuffix("\n") + _statement(kept) + tail
         return Excerpt(text, min(self._masked, text.count(MASK)), kept)
+
+
+def _end_of_words(text: str) -> int:
+    """The length of `text.rstrip()`, without a copy that may take 256 MiB."""
+    for start in reversed(range(0, len(text), _STEP)):
+        if kept := text[start : start + _STEP].rstrip():
+            return start + len(kept)
+    return 0
 
 
 def _harmless(text: str) -> tuple[bytes, int]:

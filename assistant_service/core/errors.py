@@ -26,5 +26,7 @@ def explain(error: Exception) -> AssistantError:
         where = f" ({error.filename})" if error.filename else ""
         what = f"The system refused: {error.strerror or error}{where}."
         return AssistantError("system.refused", what, "horneroctl assistant doctor")
+    if isinstance(error, MemoryError):
+        return AssistantError("system.refused", "There is not enough memory for this.", "horneroctl system memory")
     what = f"Something unexpected went wrong ({type(error).__name__}: {error})."
     return AssistantError("internal.error", what, "horneroctl assistant doctor")

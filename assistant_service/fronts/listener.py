@@ -46,7 +46,10 @@ class Listener:
             except OSError:
                 time.sleep(0.1)  # closed, or out of descriptors for now
                 continue
-            threading.Thread(target=self._attend, args=(connection,), daemon=True).start()
+            try:
+                threading.Thread(target=self._attend, args=(connection,), daemon=True).start()
+            except (RuntimeError, MemoryError):
+                connection.close()  # out of threads for now, and a client connects again
 
     def _attend(self, connection: socket.socket) -> None:
         with connection, self._activity.held() as welcome, suppress(Disconnected):

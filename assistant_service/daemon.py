@@ -26,7 +26,7 @@ from assistant_service.fronts.plugin import serve_plugin
 from assistant_service.fronts.quickshell import Mirror
 from assistant_service.fronts.state import StateBoard, serve_state
 from assistant_service.gate.gate import Gate
-from assistant_service.lifecycle import gateway
+from assistant_service.lifecycle import gateway, heap
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.supervision import announce_leaving, excuse_start
 from assistant_service.protocol.channel import Channel
@@ -52,6 +52,7 @@ def serve(env: Mapping[str, str]) -> None:
     board, mirror, clients = StateBoard(), Mirror(activity), Clients(assistant)
     desktop = Desktop(env, assistant, database, activity, board)
     assistant.observe(mirror)
+    heap.settle()
     assistant.adopt_unfinished()
     with (
         closing(mirror),
@@ -63,7 +64,7 @@ def serve(env: Mapping[str, str]) -> None:
         closing(Listener(paths.socket, activity, partial(_serve_client, assistant, clients))),
     ):
         desktop.join(clients.wait_for_first)
-        activity.close_when_idle(partial(_idle_seconds, paths))
+        activity.close_when_idle(partial(_idle_seconds, paths), heap.shrink)
         announce_leaving(env)
     database.close()
     if settings_or_defaults(paths)[ON_DEMAND]:

@@ -36,10 +36,11 @@ class Activity:
             if entered:
                 self.leave()
 
-    def close_when_idle(self, idle_seconds: Callable[[], float]) -> None:
+    def close_when_idle(self, idle_seconds: Callable[[], float], on_idle: Callable[[], None]) -> None:
         with self._changed:
             while True:
                 self._changed.wait_for(lambda: self._count == 0)
+                on_idle()
                 if (left := self._since + idle_seconds() - time.monotonic()) <= 0:
                     self._closed = True
                     return

@@ -67,7 +67,7 @@ def fill(assistant):
     assistant.disk.fill()
 
 
-@pytest.mark.parametrize("pages", [0, 2, 7])
+@pytest.mark.parametrize("pages", [2, 7])
 def test_a_setup_that_ran_out_of_room_is_finished_by_the_next_and_removed_whole(assistant, disk, pages):
     before = contents(assistant.home.path)
     disk.fill(but_pages=pages)

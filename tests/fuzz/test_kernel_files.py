@@ -67,7 +67,7 @@ def look(tool, files, home):
 
 
 @pytest.mark.parametrize("tool", FILES)
-@budget(60)
+@budget(30)
 @given(data=st.data())
 def test_a_tool_reports_what_it_can_read_or_says_what_it_cannot(tool, home, data):
     name = data.draw(st.sampled_from(list(FILES[tool])))

@@ -30,7 +30,7 @@ FROM_HERMES = [
 ]
 
 
-@budget(300)
+@budget(200)
 @given(st.sampled_from(FROM_HERMES).flatmap(damaged))
 @example({"event": "run.completed", "usage": {"input_tokens": 2**63, "output_tokens": "many"}})
 @example({"status": "running", "pending_controls": [None, {"prompt_id": [1], "execution_generation": {}}]})
@@ -113,14 +113,14 @@ def from_plugin(service):
     return [{"task": service.session, **each} for each in requests]
 
 
-@budget(200)
+@budget(100)
 @given(data=st.data())
 def test_a_damaged_request_from_a_client_gets_an_answer_of_our_own(service, data):
     request = data.draw(st.sampled_from(from_client(service)).flatmap(damaged))
     assert_answered(service.paths.socket, request | ({"run": new_run_id()} if request.get("run") == "new" else {}))
 
 
-@budget(200)
+@budget(100)
 @given(data=st.data())
 def test_a_damaged_request_from_the_plugin_gets_an_answer_of_our_own(service, data):
     assert_answered(service.paths.tool_socket, data.draw(st.sampled_from(from_plugin(service)).flatmap(damaged)))

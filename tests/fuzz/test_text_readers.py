@@ -67,14 +67,15 @@ def test_any_text_is_read_or_refused_and_nothing_harmful_comes_out(name, home, d
         ("policy", "", "a.", "a = 1"),
         ("policy", "[", '"a".', "a]"),
         ("gtk_settings", "gtk-theme-name=a", " ", "b"),
-        ("pacman_output", "Name", " ", "a"),
+        ("pacman_output", "a 1 -> 2\nName", " ", "a"),
         ("apt_output", "2024-01-02 03:04:05 upgrade ", "a", ""),
         ("dnf_output", "a.b ", "1", ""),
     ],
 )
 def test_what_once_took_quadratic_time_does_not(name, before, unit, after, home):
+    size = LONG if name == "shell_commands" else 4 * LONG  # a longer script is not parsed at all
     with at_most(1):
-        answer(name, before + unit * ((LONG - 20) // len(unit)) + after, home)
+        answer(name, before + unit * (size // len(unit)) + after, home)
 
 
 @pytest.mark.parametrize(

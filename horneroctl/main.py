@@ -1,4 +1,4 @@
-"""The entry point: global flags, the hand-over, and the turning of every ending into an exit code."""
+"""The entry point: the hand-over, and an exit code for what goes wrong with the standard streams."""
 
 import os
 import sys

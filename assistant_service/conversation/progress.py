@@ -1,5 +1,6 @@
 """What a run is doing, in one word. No I/O."""
 
+from assistant_service.core.envelope import Json
 from assistant_service.core.events import Event, Status
 from assistant_service.protocol.messages import State
 from assistant_service.signals.levels import Level
@@ -43,9 +44,12 @@ class Progress:
 
 
 def ending_of(record: RunRecord) -> State:
-    if record.status is Status.CANCELLED:
+    return state_after(record.status, record.spans)
+
+
+def state_after(status: Status, spans: list[Json]) -> State:
+    if status is Status.CANCELLED:
         return State.IDLE
-    if record.status is not Status.COMPLETED:
+    if status is not Status.COMPLETED:
         return State.ERROR
-    warns = any(span["level"] in (Level.STOP, Level.CAUTION) for span in record.spans)
-    return State.WARNING if warns else State.SUCCESS
+    return State.WARNING if any(span["level"] in (Level.STOP, Level.CAUTION) for span in spans) else State.SUCCESS

@@ -8,14 +8,13 @@ from pathlib import Path
 from assistant_service.catalogue.privacy import anonymous
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.catalogue.tool import Kind
-from assistant_service.conversation.transcript import Turn
 from assistant_service.core.events import Status
 from assistant_service.core.secrets import mask_spoken_secrets
 from assistant_service.store.cards import Cards, CardState
 from assistant_service.store.changes import Changes
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Plans, PlanState
-from assistant_service.store.runs import Call
+from assistant_service.store.runs import Call, Turn
 
 _MOST = 8
 _HEADINGS = {"asked": "Asked", "found": "Found", "changed": "Changed", "open": "Still open"}

@@ -2,13 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 
 from assistant_service.core.envelope import Json
+from assistant_service.core.moments import iso, to_the_minute
 from assistant_service.store.conversations import Conversation
-from assistant_service.store.runs import Call, RunRecord
-
-Turn = tuple[RunRecord, list[Call]]
+from assistant_service.store.runs import Call, RunRecord, Turn
 
 
 def as_json(conversation: Conversation, turns: Sequence[Turn] | None = None) -> Json:
@@ -17,16 +15,16 @@ def as_json(conversation: Conversation, turns: Sequence[Turn] | None = None) -> 
         "title": conversation.title,
         "mode": conversation.mode,
         "current": conversation.chosen,
-        "created": _stamp(conversation.created),
-        "updated": _stamp(conversation.updated),
+        "created": iso(conversation.created),
+        "updated": iso(conversation.updated),
     }
-    return fields if turns is None else fields | {"turns": [_turn_json(*turn) for turn in turns]}
+    return fields if turns is None else fields | {"turns": [turn_json(*turn) for turn in turns]}
 
 
 def as_markdown(conversation: Conversation, turns: Sequence[Turn]) -> str:
     parts = [f"# {conversation.title or 'Untitled'}", f"{conversation.id}, {conversation.mode} mode"]
     for run, calls in turns:
-        parts += [f"## You, {datetime.fromtimestamp(run.created):%Y-%m-%d %H:%M}", run.question]
+        parts += [f"## You, {to_the_minute(run.created)}", run.question]
         if run.attached:
             parts.append(f"(With {len(run.attached):,} characters of attached text.)")
         parts.append(f"## Assistant, run {run.id}")
@@ -43,10 +41,10 @@ def _fences_closed(reply: str) -> str:
     return f"{reply}\n```" if fences % 2 else reply
 
 
-def _turn_json(run: RunRecord, calls: list[Call]) -> Json:
+def turn_json(run: RunRecord, calls: list[Call]) -> Json:
     return {
         "runId": run.id,
-        "created": _stamp(run.created),
+        "created": iso(run.created),
         "mode": run.mode,
         "model": run.model,
         "question": run.question,
@@ -68,7 +66,3 @@ def _turn_json(run: RunRecord, calls: list[Call]) -> Json:
         "code": run.code,
         "usage": {"inputTokens": run.input_tokens, "outputTokens": run.output_tokens},
     }
-
-
-def _stamp(moment: float) -> str:
-    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")

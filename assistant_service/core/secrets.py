@@ -1,4 +1,4 @@
-"""Masking recognisable keys and tokens in text that is about to leave the machine or enter a log."""
+"""Recognising keys and tokens, and masking them in text that is about to leave the machine or enter a log."""
 
 import re
 
@@ -150,3 +150,9 @@ def mask_spoken_secrets(text: str) -> tuple[str, int]:
     text, count = mask_secrets(text)
     text, spoken = re.subn(_SPOKEN, rf"\g<lead>{MASK}", text, flags=re.IGNORECASE)
     return text, count + spoken
+
+
+def as_key(text: str) -> str | None:
+    """The API key that a file or a typed line holds, which is one word."""
+    key = text.lstrip("\ufeff").strip()
+    return key if re.fullmatch(r"[!-~]{1,8000}", key) else None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from assistant_service.conversation.transcript import as_json
+from assistant_service.conversation.transcript import as_json, turn_json
 from assistant_service.core.envelope import Json
 from assistant_service.core.events import Event, Status
 from assistant_service.core.text import clean_values
@@ -43,10 +43,10 @@ def conversations(database: Database, query: str, limit: int) -> list[Json]:
 
 
 def conversation(database: Database, id: str) -> Json:
-    found, runs = Conversations(database).get(id), Runs(database)
-    records = list(runs.newest_first(found.id))[::-1]
-    document = as_json(found, [(record, runs.calls(record.id)) for record in records])
-    for turn, record in zip(document["turns"], records, strict=True):
+    found = Conversations(database).get(id)
+    turns = Runs(database).turns(found.id)
+    document = as_json(found, turns)
+    for turn, (record, _) in zip(document["turns"], turns, strict=True):
         turn |= {"code": record.code or "", "message": record.problem}
     return document
 
@@ -56,11 +56,10 @@ def replay(database: Database, id: str, after: int, upto: int | None) -> Json:
     runs = Runs(database)
     run = runs.get(id)
     seq = runs.event_count(run.id) if upto is None else upto
-    turn = as_json(Conversations(database).get(run.conversation), [(run, runs.calls(run.id))])["turns"][0]
     return heading(run) | {
         "seq": seq,
         "frames": [event.frame() for event in _joined(each for each in runs.events(run.id, after) if each.seq <= seq)],
-        "calls": turn["calls"],
+        "calls": turn_json(run, runs.calls(run.id))["calls"],
         "outcome": outcome(run) if upto is None and run.status is not Status.RUNNING else None,
     }
 

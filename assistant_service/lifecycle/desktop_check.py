@@ -1,9 +1,8 @@
 """`doctor`'s look at D-Bus. Everything else works without it, so what is amiss is only ever a warning."""
 
 import importlib
-import shlex
-import sys
 
+from assistant_service.core.libraries import install_command
 from assistant_service.lifecycle.desktop_files import activation_file
 from assistant_service.lifecycle.doctor import Caution
 from assistant_service.lifecycle.installation import Installation
@@ -22,7 +21,7 @@ def examine_desktop(installation: Installation) -> str:
         raise Caution(
             f"PyGObject does not load ({error}), {_LOST} Install python3-gi (Debian), python-gobject (Arch) or "
             "python3-gobject (Fedora) and let this environment see the system's packages, or have pip compile it.",
-            f"{shlex.quote(sys.executable)} -m pip install 'PyGObject<3.51' && {_SETUP}",
+            f"{install_command('PyGObject<3.51', arch='python-gobject')} && {_SETUP}",
         ) from error
     if (address := bus_address(installation.env)) is None:
         raise Caution(f"There is no session bus here, {_LOST}")

@@ -41,8 +41,8 @@ def activation_file(paths: Paths) -> Wanted:
 
 
 def _horneroctl() -> str:
-    """Not whichever is first on PATH: that may be HorneroOS's native program."""
-    beside = Path(sys.executable).with_name("horneroctl")
+    """Not a `horneroctl`, on PATH or beside the system's Python: that may be HorneroOS's native program."""
+    beside = Path(sys.executable).with_name("hornero-assistant")
     return str(beside if beside.exists() else Path(sys.argv[0]).resolve())
 
 

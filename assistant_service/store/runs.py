@@ -50,6 +50,9 @@ class Call:
     content: str
 
 
+Turn = tuple[RunRecord, list[Call]]
+
+
 @dataclass(frozen=True)
 class Usage:
     model: str
@@ -116,6 +119,10 @@ class Runs:
         """Read one at a time: a caller that wants the last few must not pay for a long conversation."""
         for row in self._db.rows("SELECT id FROM runs WHERE conversation = ? ORDER BY number DESC", conversation):
             yield self.get(row["id"])
+
+    def turns(self, conversation: str) -> list[Turn]:
+        """Oldest first."""
+        return [(run, self.calls(run.id)) for run in self.newest_first(conversation)][::-1]
 
     def recent_questions(self, limit: int) -> list[str]:
         return [row[0] for row in self._db.rows("SELECT question FROM runs ORDER BY number DESC LIMIT ?", limit)]

@@ -17,7 +17,7 @@ assistant = group(
         "approve": ("runs:approve", "Approve or deny what a run asks to do."),
         "clarify": ("runs:clarify", "Answer a run's question (newer Hermes only)."),
         "sessions": ("sessions:sessions", "List, search, export and delete conversations."),
-        "usage": ("sessions:usage", "Show the tokens used."),
+        "usage": ("usage:usage", "Show the tokens used."),
         "setup": ("setup:setup", "Install, upgrade or remove the assistant."),
         "enable": ("setup:enable", "Allow the assistant to run."),
         "disable": ("setup:disable", "Stop everything, and keep it stopped."),

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Sequence
-from datetime import datetime
 
 import click
 
 from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.moments import to_the_minute
 from assistant_service.core.text import clean
 from assistant_service.gate.verification import Verification, find_card, verify
 from assistant_service.store.cards import Cards
@@ -39,7 +39,7 @@ def list_marks(limit: int) -> Outcome:
 
 def _mark_line(mark: AuditedMark) -> str:
     fate = "shown" if mark.shown else f"not shown: {mark.why_not}"
-    return f"{_when(mark.created)}  {mark.run}  {mark.hash}  {mark.level:<7}  {mark.reason or '-'}  ({fate})"
+    return f"{to_the_minute(mark.created)}  {mark.run}  {mark.hash}  {mark.level:<7}  {mark.reason or '-'}  ({fate})"
 
 
 @command("cards", "assistant signals cards", "assistant signals cards --json")
@@ -48,9 +48,13 @@ def cards(limit: int) -> Outcome:
     """List approval cards by their codes: the call that was staged, whether it was shown, and the answer."""
     database = open_history()
     found = [verify(database, card) for card in Cards(database).latest(limit)]
-    lines = [f"{_when(each.card.created)}  {each.card.code}  {_staged(each)}  ({_fate(each)})" for each in found]
+    lines = list(map(_card_line, found))
     data = {"count": len(found), "codes": [each.card.code for each in found]}
     return Outcome("\n".join(lines) or "No card has been staged yet.", data, {"cards": list(map(_card_json, found))})
+
+
+def _card_line(found: Verification) -> str:
+    return f"{to_the_minute(found.card.created)}  {found.card.code}  {_staged(found)}  ({_fate(found)})"
 
 
 @command("verify", "assistant signals verify 7Q4K-2MPD", "assistant signals verify 7Q4K-2MPD < card.txt")
@@ -99,7 +103,3 @@ def _card_json(found: Verification) -> Json:
         "ran": found.ran,
         "mismatches": found.mismatches,
     }
-
-
-def _when(moment: float) -> str:
-    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"

@@ -1,6 +1,5 @@
 """`assistant model`."""
 
-import getpass
 import os
 import re
 import sys
@@ -27,6 +26,7 @@ from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.receipts import Receipts
 from horneroctl.cli import group
 from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.keys import key_from_stdin
 from horneroctl.terminal.prompts import can_prompt
 
 _OLLAMA = "assistant model set qwen3:8b --url http://127.0.0.1:11434/v1 --yes"
@@ -109,7 +109,7 @@ def set_command(id: str, url: str | None, key_stdin: bool, context: int | None, 
         raise AssistantError("model.managed", "The model is set by the administrator's policy for Hermes.")
 
     def act() -> Outcome:
-        key = _read_key() if key_stdin else None
+        key = key_from_stdin("server's key") if key_stdin else None
         Receipts(installation.paths).make_folder(installation.profile.home)
         set_model(installation.profile, id, url, key, context)
         return _describe_with_warning(installation)
@@ -159,10 +159,3 @@ def _checked_url(url: str) -> str:
     if "@" in parts.netloc:
         raise click.UsageError("--url must not hold a password. Give the key with --key-stdin.")
     return url.rstrip("/").removesuffix("/chat/completions") + ("" if parts.path.strip("/") else "/v1")
-
-
-def _read_key() -> str:
-    key = (getpass.getpass("Key: ") if sys.stdin.isatty() else sys.stdin.readline(8192)).strip().lstrip("\ufeff")
-    if not re.fullmatch(r"[!-~]+", key):
-        raise click.UsageError("Standard input does not hold a key: one line, with no spaces.")
-    return key

@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
 
 import click
 
 from assistant_service.catalogue.tools.proposals import NOTE_KINDS
 from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.moments import iso
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import CAPABILITIES, load_settings
 from assistant_service.gate.note_rules import checked_note
@@ -32,14 +32,13 @@ notes = group(
 
 
 def _as_json(note: Note) -> Json:
-    created = datetime.fromtimestamp(note.created).astimezone().isoformat(timespec="seconds")
     return {
         "id": note.id,
         "kind": note.kind,
         "text": note.text,
         "state": note.state,
         "origin": note.origin,
-        "created": created,
+        "created": iso(note.created),
     }
 
 

@@ -1,4 +1,4 @@
-"""`assistant sessions` and `usage`. They read the store, so they work with nothing running."""
+"""`assistant sessions`. It reads the store, so it works with nothing running."""
 
 import json
 import os
@@ -13,11 +13,10 @@ from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
 from assistant_service.core.paths import Paths
-from assistant_service.core.text import one_line
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
-from assistant_service.store.runs import RunRecord, Runs
-from horneroctl.cli import command, group, invocation
+from assistant_service.store.runs import Runs, Turn
+from horneroctl.cli import group, invocation
 from horneroctl.commands.options import limit_option, mode_option
 from horneroctl.completion.values import conversation_ids
 from horneroctl.confirmation import Confirmation, confirmed
@@ -42,12 +41,12 @@ def _row(conversation: Conversation) -> str:
     return f"{mark} {conversation.id} — {conversation.title or 'Untitled'} [{conversation.mode}] (since {since})"
 
 
-def _load(id: str | None) -> tuple[Conversation, list[RunRecord], Database]:
+def _load(id: str | None) -> tuple[Conversation, list[Turn], Database]:
     conversations = Conversations(database := open_history())
     found = conversations.get(id) if id else conversations.chosen() or next(iter(conversations.recent(1)), None)
     if found is None:
         raise AssistantError("session.unknown", "There is no conversation yet.", "horneroctl assistant ask QUESTION")
-    return found, list(Runs(database).newest_first(found.id))[::-1], database
+    return found, Runs(database).turns(found.id), database
 
 
 @sessions.subcommand("list", "assistant sessions list", "assistant sessions list --limit 5 --json")
@@ -122,16 +121,14 @@ def recap(id: str | None) -> Outcome:
     """
     from assistant_service.conversation import recap as hand_off
 
-    conversation, runs, database = _load(id)
-    turns = [(run, Runs(database).calls(run.id)) for run in runs]
+    conversation, turns, database = _load(id)
     parts = hand_off.recap(database, turns, Paths().home)
     return Outcome(text := hand_off.as_markdown(parts), {"id": conversation.id, "text": text}, dict(parts))
 
 
 def _exported(id: str | None) -> Outcome:
-    conversation, runs, database = _load(id)
-    turns = [(run, Runs(database).calls(run.id)) for run in runs]
-    data = {"id": conversation.id, "title": conversation.title, "mode": conversation.mode, "count": len(runs)}
+    conversation, turns, _ = _load(id)
+    data = {"id": conversation.id, "title": conversation.title, "mode": conversation.mode, "count": len(turns)}
     return Outcome(as_markdown(conversation, turns), data, as_json(conversation, turns))
 
 
@@ -162,21 +159,3 @@ def delete(id: str, confirmation: Confirmation) -> Outcome:
         return Outcome(f"Deleted {conversation.id}.", {"id": conversation.id}, {"id": conversation.id})
 
     return confirmation.then([f"Delete {conversation.id} ({conversation.title}), here and in Hermes"], act, {"id": id})
-
-
-@command("usage", "assistant usage", "assistant usage --json")
-def usage() -> Outcome:
-    """Show the tokens that the stored conversations have used, as their providers counted them."""
-    rows = Runs(database := open_history()).usage()
-    sent, received = sum(row.input_tokens for row in rows), sum(row.output_tokens for row in rows)
-    totals = {"sessions": Conversations(database).count(), "runs": sum(row.runs for row in rows)}
-    totals |= {"inputTokens": sent, "outputTokens": received, "totalTokens": sent + received}
-    lines = [f"{sent + received:,} tokens: {sent:,} in and {received:,} out. Questions: {totals['runs']}."]
-    lines += [
-        f"  {one_line(row.model) or 'unknown'}: {row.input_tokens:,} in, {row.output_tokens:,} out" for row in rows
-    ]
-    models = [
-        {"model": row.model, "runs": row.runs, "inputTokens": row.input_tokens, "outputTokens": row.output_tokens}
-        for row in rows
-    ]
-    return Outcome("\n".join(lines), {**totals, "models": [row.model for row in rows]}, {**totals, "models": models})

@@ -1,8 +1,6 @@
 """`assistant undo`."""
 
 import os
-from contextlib import closing
-from datetime import datetime
 
 import click
 
@@ -10,13 +8,14 @@ from assistant_service.catalogue.changes.proposal import Line
 from assistant_service.catalogue.display import table
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.environment import for_tools
-from assistant_service.core.paths import Paths
+from assistant_service.core.moments import iso, to_the_minute
 from assistant_service.gate.undo import interrupted_changes, is_undoable, preview_undo, undo_change
 from assistant_service.store.changes import Change, Changes
 from assistant_service.store.database import Database
 from horneroctl.cli import command
 from horneroctl.completion.values import change_ids
 from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.history import open_history
 
 
 @command("undo", "assistant undo --yes", "assistant undo --list", "assistant undo 3fa85f64 --dry-run")
@@ -27,24 +26,19 @@ def undo(id: str | None, listing: bool, confirmation: Confirmation) -> Outcome:
     """Take back the last change, or the one named, exactly. It refuses if the target has been changed since."""
     if listing and id is not None:
         raise click.UsageError("Give an id or --list, not both.", click.get_current_context())
-    with closing(Database(Paths().database, create=False)) as database:
-        if listing:
-            return _list(database)
-        env = for_tools(os.environ)
-        preview = preview_undo(database, id, env)
-        change = preview.change
-        data = {"change": change.id, "tool": change.tool}
-        return confirmation.then(preview.steps, lambda: undo_change(database, change.id, env), data)
-
-
-def _time(change: Change) -> datetime:
-    return datetime.fromtimestamp(change.created).astimezone()
+    if listing:
+        return _list(open_history())
+    database, env = open_history(), for_tools(os.environ)
+    preview = preview_undo(database, id, env)
+    change = preview.change
+    data = {"change": change.id, "tool": change.tool}
+    return confirmation.then(preview.steps, lambda: undo_change(database, change.id, env), data)
 
 
 def _described(change: Change) -> Json:
     return {
         "id": change.id,
-        "created": _time(change).isoformat(timespec="seconds"),
+        "created": iso(change.created),
         "origin": change.origin,
         "tool": change.tool,
         "arguments": change.arguments,
@@ -59,7 +53,7 @@ def _list(database: Database) -> Outcome:
     lines = table(
         (
             each.id,
-            f"{_time(each):%Y-%m-%d %H:%M}",
+            to_the_minute(each.created),
             each.state,
             each.origin,
             each.title + ("" if each.record.get("undoable") else " (cannot be undone)"),

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from PySide6.QtCore import Signal, Slot
 
-from assistant_service.conversation.progress import Progress
+from assistant_service.conversation.progress import Progress, state_after
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
-from assistant_service.core.events import Event
+from assistant_service.core.events import Event, Status
 from assistant_service.core.text import clean, one_line
 from horneroctl.companion.background import Backlog
 from horneroctl.companion.following import Following
@@ -164,7 +164,7 @@ class Chat(Published):
         self._following = None
         self._let_go()
         self._backlog.add(turn.end(outcome))
-        self._rest(_final_phase(outcome))
+        self._rest(state_after(Status(outcome["status"]), outcome["spans"]).value)
         if outcome["status"] == "failed":
             self.troubled.emit()
 
@@ -234,9 +234,3 @@ class Chat(Published):
     def _complain(self, problem: AssistantError) -> None:
         self.publish(problem=shown(problem))
         self.troubled.emit()
-
-
-def _final_phase(outcome: Json) -> str:
-    if outcome["status"] != "completed":
-        return "error" if outcome["status"] == "failed" else "idle"
-    return "warning" if any(span["level"] in ("stop", "caution") for span in outcome["spans"]) else "success"

@@ -9,7 +9,7 @@ from assistant_service.core.envelope import Outcome
 from assistant_service.core.paths import Paths
 from horneroctl.companion.changes import FolderWatch
 from horneroctl.companion.command_line import CommandLine
-from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, problem_from, shown
+from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, failure_in, problem_from, shown
 from horneroctl.companion.published import Published
 
 
@@ -80,7 +80,7 @@ class Installation(Published):
         def show(outcome: Outcome) -> None:
             self.publish(working=False)
             if fix and not outcome.ok:
-                self.publish(failure=shown(problem_from("", outcome.message)))
+                self.publish(failure=failure_in(outcome))
             else:
                 self.reported.emit(title, outcome.message, fix)
 
@@ -92,7 +92,7 @@ class Installation(Published):
             if outcome.ok and commands[1:]:
                 self._change(commands[1:])
                 return
-            self.publish(working=False, failure=None if outcome.ok else shown(problem_from("", outcome.message)))
+            self.publish(working=False, failure=failure_in(outcome))
             self.check()
 
         self.publish(working=True, failure=None)

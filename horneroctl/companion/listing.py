@@ -8,7 +8,7 @@ from PySide6.QtCore import Slot
 from assistant_service.core.envelope import Json, Outcome
 from horneroctl.companion.changes import FolderWatch, Stamp, stamp
 from horneroctl.companion.command_line import CommandLine
-from horneroctl.companion.problems import problem_from, shown
+from horneroctl.companion.problems import failure_in
 from horneroctl.companion.published import Published
 
 
@@ -51,6 +51,6 @@ class Listing(Published):
         self._reading = False
         if outcome.ok:
             self._take(outcome.result)
-        self.publish(loaded=True, problem=None if outcome.ok else shown(problem_from("", outcome.message)))
+        self.publish(loaded=True, problem=failure_in(outcome))
         if self._again:
             self.refresh()

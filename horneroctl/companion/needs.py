@@ -1,10 +1,9 @@
 """What the window cannot do without, and what to tell someone who lacks it. No Qt."""
 
-import shlex
-import sys
 from collections.abc import Mapping
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.libraries import install_command
 from assistant_service.lifecycle.session_bus import bus_address
 
 _CHAT = "horneroctl assistant chat"
@@ -33,5 +32,5 @@ def not_importable(error: ImportError) -> AssistantError:
     if not isinstance(error, ModuleNotFoundError):
         return no_display(str(error))
     what = f"The window needs the extra `companion`, which is not installed ({error.name} is missing)."
-    fix = f"{shlex.quote(sys.executable)} -m pip install PySide6-Essentials markdown-it-py"
+    fix = install_command("PySide6-Essentials", "markdown-it-py", arch="pyside6 python-markdown-it-py")
     return AssistantError("companion.not-installed", what, fix)

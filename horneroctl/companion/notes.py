@@ -7,7 +7,7 @@ from PySide6.QtCore import Slot
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.text import reveal
 from horneroctl.companion.listing import Listing
-from horneroctl.companion.problems import problem_from, shown
+from horneroctl.companion.problems import failure_in
 
 _MOST = 20
 
@@ -22,7 +22,7 @@ class Notes(Listing):
     @Slot(str, bool)
     def decide(self, id: str, accept: bool) -> None:
         def done(outcome: Outcome) -> None:
-            self.publish(failure=None if outcome.ok else shown(problem_from("", outcome.message)))
+            self.publish(failure=failure_in(outcome))
             self.catchUp()
 
         self._command_line.run(["notes", "accept" if accept else "reject", id, "--yes"], done)

@@ -1,6 +1,6 @@
 """A failure as the window shows it: what happened, the command that fixes it, and a button where it can run that."""
 
-from assistant_service.core.envelope import Json
+from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import clean
 
@@ -27,3 +27,7 @@ def problem_from(code: str, message: str) -> AssistantError:
 
 def shown(problem: AssistantError) -> Json:
     return {"what": clean(problem.what), "fix": clean(problem.fix), "button": BUTTONS.get(problem.fix, "")}
+
+
+def failure_in(outcome: Outcome) -> Json | None:
+    return None if outcome.ok else shown(problem_from("", outcome.message))

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
@@ -14,6 +13,7 @@ from PySide6.QtQml import QQmlApplicationEngine
 from PySide6.QtQuick import QQuickWindow, QSGRendererInterface
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.libraries import install_command
 from assistant_service.core.paths import Paths, shipped
 from assistant_service.core.text import one_line
 from assistant_service.protocol.messages import APPLICATION
@@ -98,7 +98,7 @@ def run_window(application: QGuiApplication) -> bool:
         engine.rootContext().setContextProperty(name, model)
     engine.load(_QML / "Main.qml")
     if not engine.rootObjects():
-        fix = f"{sys.executable} -m pip install --upgrade PySide6-Essentials"
+        fix = install_command("--upgrade", "PySide6-Essentials", arch="pyside6 qt6-declarative")
         raise AssistantError("companion.broken", "Qt could not build the window, for the reasons above.", fix)
     application.exec()
     del engine  # before the models that its bindings read

@@ -29,7 +29,7 @@ def test_without_the_extra_it_says_what_to_install(screen):
     script = "import sys; sys.modules['PySide6'] = None; from horneroctl.main import main; sys.exit(main())"
     ran = screen.home.run("-c", script, "assistant", "companion", program=sys.executable)
     assert ran.status == 1
-    assert "pip install PySide6-Essentials" in ran.err
+    assert all(word in ran.err for word in ("pip install", sys.executable, "PySide6-Essentials"))
 
 
 def test_a_second_companion_raises_the_first_and_leaves(screen, shared_window):

@@ -144,9 +144,9 @@ def test_without_pygobject_or_a_bus_the_socket_still_serves_and_doctor_warns(unm
 
 def test_the_launcher_entry_starts_this_horneroctl_wherever_it_is(tmp_path, monkeypatch):
     (folder := tmp_path / 'my "odd" $place\\').mkdir()
-    shutil.copy("/bin/true", folder / "horneroctl")
+    shutil.copy("/bin/true", folder / "hornero-assistant")
     monkeypatch.setattr(sys, "executable", str(folder / "python"))
     (entry := tmp_path / "entry.desktop").write_bytes(desktop_files(Paths())[-2].content)
 
     _, words = GLib.shell_parse_argv(Gio.DesktopAppInfo.new_from_filename(str(entry)).get_commandline())
-    assert words == [str(folder / "horneroctl"), "assistant", "companion"]
+    assert words == [str(folder / "hornero-assistant"), "assistant", "companion"]

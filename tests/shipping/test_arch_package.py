@@ -131,7 +131,6 @@ def test_the_package_depends_on_every_library_that_the_project_does(home):
     assert listed("optdepends") >= {in_arch(each) for extra in extras.values() for each in extra}
 
 
-@pytest.mark.xfail(strict=True, reason="desktop_files takes any horneroctl beside Python for ours")
 def test_the_launcher_entry_does_not_name_the_native_program_beside_the_systems_python(home, monkeypatch):
     home.program("horneroctl", "echo native")
     ours = home.program("hornero-assistant", "")

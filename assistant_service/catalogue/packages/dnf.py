@@ -1,7 +1,6 @@
 """dnf and rpm."""
 
 import re
-from datetime import datetime
 
 from assistant_service.catalogue.packages.database import (
     Change,
@@ -15,6 +14,7 @@ from assistant_service.catalogue.packages.database import (
 )
 from assistant_service.catalogue.sources.kernel import entries
 from assistant_service.catalogue.tool import Context
+from assistant_service.core.moments import to_the_minute
 from assistant_service.core.text import clean
 
 _FOUND_UPDATES = 100
@@ -61,7 +61,4 @@ class Dnf:
         if text is None:
             return None
         rows = sorted((int(time), name, version) for time, name, version in _INSTALLED.findall(clean(text)))
-        return [
-            Change(f"{datetime.fromtimestamp(time):%Y-%m-%d %H:%M}", "installed or upgraded", *rest)
-            for time, *rest in rows
-        ]
+        return [Change(to_the_minute(time), "installed or upgraded", *rest) for time, *rest in rows]

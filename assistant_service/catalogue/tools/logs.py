@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from datetime import datetime
 
 from assistant_service.catalogue import thresholds
 from assistant_service.catalogue.display import counted, table
@@ -10,6 +9,7 @@ from assistant_service.catalogue.report import Finding, Level, report
 from assistant_service.catalogue.sources.journal import Entry, read_journal
 from assistant_service.catalogue.tool import Context, Parameter, Tool, Vocabulary
 from assistant_service.core.envelope import Json, Outcome
+from assistant_service.core.moments import iso
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import clean, one_line
 
@@ -37,7 +37,7 @@ def _grouped(entries: list[Entry]) -> list[list[Entry]]:
 def _described(group: list[Entry]) -> Json:
     latest = group[0]
     return {
-        "last": datetime.fromtimestamp(latest.time).astimezone().isoformat(timespec="seconds"),
+        "last": iso(latest.time),
         "source": _safe(latest.source, 40),
         "priority": _PRIORITIES[latest.priority],
         "count": len(group),

@@ -1,18 +1,13 @@
 """The Sigil API key, in a file of its own so that the policy can be shared or kept among dotfiles."""
 
-import re
 import shlex
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import read_bounded
 from assistant_service.core.paths import Paths
+from assistant_service.core.secrets import as_key
 
 _STORE = "horneroctl assistant policy sigil enable --key-stdin --yes"
-
-
-def as_key(text: str) -> str | None:
-    key = text.lstrip("\ufeff").strip()
-    return key if re.fullmatch(r"[!-~]{1,4096}", key) else None
 
 
 def read_key(paths: Paths) -> str:

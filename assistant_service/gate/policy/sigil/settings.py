@@ -7,6 +7,7 @@ from decimal import Decimal
 from urllib.parse import urlsplit
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.libraries import install_command
 from assistant_service.gate.policy.tables import Table
 
 HOSTED = "https://sign.sigilcore.com"
@@ -47,8 +48,9 @@ class SigilSettings:
             import cryptography.hazmat.primitives.asymmetric.ed25519  # noqa: F401
             import jwt  # noqa: F401
         except ImportError:
-            what = "Verifying Sigil's signed decisions needs the extra `sigil`, which is not installed."
-            raise AssistantError("sigil.extra-missing", what, "pip install 'hornero-assistant[sigil]'") from None
+            what = "Verifying Sigil's signed decisions needs the extra hornero-assistant[sigil], which is missing."
+            fix = install_command("pyjwt[crypto]", arch="python-pyjwt python-cryptography")
+            raise AssistantError("sigil.extra-missing", what, fix) from None
 
 
 def read_sigil(table: Table) -> SigilSettings | None:

@@ -66,7 +66,7 @@ class PersonWatcher(Watcher):
                 self._waiting[event.extra["request"]] = (
                     event  # shown at the next tick, unless a replay settles it first
                 )
-            case "notes":
+            case "notes" | "notice":
                 self._turn_to("activity")
                 self._lines.line(f"· {event.text}")
             case "card":

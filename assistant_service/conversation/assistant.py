@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -46,6 +47,7 @@ class Assistant:
         self._lock = threading.Lock()
         self._drivers: dict[str, Driver] = {}
         self._arriving: list[str] = []
+        self._unstored: dict[str, RunRecord] = {}  # endings that found the disk full
         self._stopped_early: deque[str] = deque(maxlen=64)
         self._executions: set[Execution] = set()
         self._observers: list[Observer] = []
@@ -75,6 +77,7 @@ class Assistant:
             self._arriving.remove(question.run)
 
     def _begin(self, question: Question, asker: Viewer | None) -> None:
+        self._store_endings()
         if self._runs.find(question.run):
             return
         text = clean(question.text).strip()
@@ -108,7 +111,7 @@ class Assistant:
         """Every event past `after`, once, with a None now and then while nothing happens; then the outcome."""
         driver = self._driver(id)
         if driver is None:
-            record = self._runs.get(id)
+            record = self._record(id)
             yield from self._runs.events(id, after)
             return report(self._db, record)
         ended = waiting = False
@@ -126,7 +129,7 @@ class Assistant:
         if driver:
             driver.run.stop(cancelled())
             driver.run.wait_for_end(STOP_SECONDS + 2)
-        record = driver.run.record if driver else self._runs.get(id)
+        record = driver.run.record if driver else self._record(id)
         said = "was stopped" if record.status is Status.CANCELLED else f"had already ended ({record.status})"
         outcome = report(self._db, record)
         return Outcome(f"Run {id} {said}.", outcome.data, outcome.result)
@@ -194,6 +197,16 @@ class Assistant:
                 raise AssistantError("session.busy", what, f"horneroctl assistant stop {driver.run.id}")
         return found
 
+    def _record(self, id: str) -> RunRecord:
+        self._store_endings()
+        return self._unstored.get(id) or self._runs.get(id)
+
+    def _store_endings(self) -> None:
+        with self._lock, suppress(AssistantError):
+            for id in list(self._unstored):
+                self._runs.finish(self._unstored[id])
+                del self._unstored[id]
+
     def _approvals(self, id: str, reference: str | None) -> Approvals:
         if driver := self._driver(id):
             return driver.approvals
@@ -224,5 +237,6 @@ class Assistant:
 
     def _unregister(self, id: str) -> None:
         with self._lock:
-            del self._drivers[id]
+            if not (run := self._drivers.pop(id).run).ending_stored:
+                self._unstored[id] = run.record
         self._activity.leave()

@@ -12,13 +12,14 @@ from assistant_service.conversation.follower import Follower, gateway_died
 from assistant_service.conversation.recall import recall
 from assistant_service.conversation.run import Run, cancelled
 from assistant_service.conversation.watchdog import stop_in_hermes, watch
+from assistant_service.core.envelope import Json
 from assistant_service.core.environment import network_settings
 from assistant_service.core.errors import AssistantError, explain
-from assistant_service.core.events import Mode, Status
+from assistant_service.core.events import Event, Mode, Status
 from assistant_service.core.settings import CAPABILITIES, EVIDENCE_FIRST, NOTES_BUDGET
 from assistant_service.gate.content import neutralise
 from assistant_service.gate.gate import Caller, Gate
-from assistant_service.hermes.failures import failure_of, failure_to_submit
+from assistant_service.hermes.failures import NO_TOOLS, failure_of, failure_to_submit
 from assistant_service.hermes.gateway import Refused
 from assistant_service.hermes.model import text_budget
 from assistant_service.hermes.wire import Ended
@@ -36,6 +37,7 @@ class Driver:
         self.approvals = Approvals(Cards(database), run, gate.note_answer)
         environment = run.record.environment | network_settings(installation.env)
         self.caller = Caller(run.id, run.record.mode, environment, run.cancel, run.emit)
+        self.offers_tools = True
         self._runs = Runs(database)
         self._notes = Notes(database)
         self._gate = gate
@@ -53,6 +55,7 @@ class Driver:
                 watch(self.run, self.approvals)
             except Exception as error:
                 self.run.end(explain(error))
+                stop_in_hermes(self.run)
             finally:
                 on_end()
 
@@ -94,6 +97,22 @@ class Driver:
         history = prompt.history(self._runs.newest_first(record.conversation), room)
         instructions = prompt.instructions(self._installation.profile, record.mode, self._gate)
         self._unblock_session(link)
+        ended = self._submit(link, text, instructions, history)
+        if ended and self._may_do_without_tools(ended):
+            self.offers_tools = False
+            run.last_hermes_event = None
+            run.emit(Event("notice", "This model cannot call tools, so it has only what was sent with the question."))
+            return self._submit(link, text, f"{instructions}\n\n{prompt.WITHOUT_TOOLS}", history)
+        return ended
+
+    def _may_do_without_tools(self, ended: Ended) -> bool:
+        """The server refused the request for offering tools, so the model has done nothing that would be repeated."""
+        problem = failure_of(ended, self.run.reply.text)
+        refused = problem is not None and problem.code == NO_TOOLS
+        return refused and self.run.untouched and self.run.record.mode in (Mode.ASK, Mode.AGENT)
+
+    def _submit(self, link: Link, text: str, instructions: str, history: list[Json]) -> Ended | None:
+        run, record = self.run, self.run.record
         if run.cancel.is_set():
             return None
         try:

@@ -17,6 +17,10 @@ from assistant_service.gate.policy import Action
 from assistant_service.hermes.profile import Profile
 from assistant_service.store.runs import RunRecord
 
+WITHOUT_TOOLS = (
+    "You cannot call tools now, and can change nothing. Answer from what comes with the question. "
+    "If that is not enough, say that you cannot look."
+)
 _TURNS = 20
 _MODE_NOTES = {
     Mode.CHAT: "In this conversation you have no tools, and know nothing of this machine.",

@@ -10,7 +10,7 @@ from dataclasses import replace
 from assistant_service.conversation.reply import Reply
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import REPLY_LIMIT, Event, Status
-from assistant_service.core.settings import Settings
+from assistant_service.core.settings import WRITING, Settings
 from assistant_service.hermes.wire import Ended
 from assistant_service.lifecycle.readiness import Link
 from assistant_service.signals.rules import Budget, PassedCalls, Rules
@@ -41,8 +41,10 @@ class Run:
         self.stop_reason: AssistantError | None = None
         self.last_heard = time.monotonic()
         self.streaming = False
+        self.ending_stored = True
         self.calls_under_way = 0
         self.last_hermes_event: str | None = None
+        self._writing_since: float | None = None
         self._db = database
         self._runs = Runs(database)
         self._changed = threading.Condition()
@@ -69,6 +71,11 @@ class Run:
     def ended(self) -> bool:
         return self.record.status is not Status.RUNNING
 
+    @property
+    def untouched(self) -> bool:
+        """Whether the model has neither written nor called anything."""
+        return not (self.reply.text or self._calls_made)
+
     def submitted(self, hermes_run: str) -> None:
         with self._changed:
             self.record = replace(self.record, hermes_run=hermes_run)
@@ -83,6 +90,7 @@ class Run:
 
     def emit(self, *events: Event) -> None:
         with self._changed:
+            self._writing_since = None  # time spent on a tool or a card is not the model's
             if not self.ended:
                 self._publish(list(events))
             for event in events:
@@ -95,6 +103,9 @@ class Run:
                 return
             self._runs.add_received(self.id, text.encode(errors="replace").decode(), hermes_event)
             self._publish(self.reply.add(text))
+            self._writing_since = self._writing_since or time.monotonic()
+            if time.monotonic() - self._writing_since > self.settings[WRITING]:
+                self.stop(_endless(self.settings[WRITING]))
 
     def reconcile(self, output: str) -> None:
         with self._changed:
@@ -150,6 +161,7 @@ class Run:
             except Exception as error:
                 logging.exception("Run %s could not be stored", self.id)
                 record = _with_problem(record, AssistantError("store.unusable", f"The run was not stored. {error}"))
+                self.ending_stored = False
             self.record = record
             self._changed.notify_all()
         for event in (self.cancel, self.nudge, self.linked):
@@ -176,6 +188,15 @@ class Run:
         if size > REPLY_LIMIT:
             self.stop(AssistantError("reply.too-long", "The reply passed 8 MiB, so the run was stopped."))
         return self.stop_reason is not None
+
+
+def _endless(seconds: int) -> AssistantError:
+    """A small model can go round in circles for hours before it reaches the limit on a reply's size."""
+    return AssistantError(
+        "reply.endless",
+        f"The model was still writing after {seconds} s, so the run was stopped. If it is only slow, allow it longer.",
+        f"horneroctl assistant config set {WRITING.key} {min(5 * seconds, WRITING.most)} --yes",
+    )
 
 
 def _with_problem(record: RunRecord, problem: AssistantError | None) -> RunRecord:

@@ -59,6 +59,7 @@ GATEWAY_IDLE = Setting("gateway.idleSeconds", 600, "On demand: how long the gate
 GATEWAY_START = Setting("gateway.startSeconds", 45, "How long the gateway may take to start answering.")
 SERVICE_IDLE = Setting("service.idleSeconds", 120, "Not on demand: how long the service outlives its last client.")
 SILENCE = Setting("ask.silenceSeconds", 120, "How long the model may stay silent before the run is stopped.")
+WRITING = Setting("ask.writingSeconds", 600, "How long the model may write one message before the run is stopped.")
 EVIDENCE_FIRST = Setting("ask.evidenceFirst", True, "Send the results of the fitting fast tools with the question.")
 # Under the 300 s that the overlay gives Hermes, whose own timeout sends no event.
 APPROVAL_EXPIRY = Setting("approvals.expirySeconds", 240, "How long an approval waits before it is denied.", most=280)

@@ -22,7 +22,8 @@ def serve_plugin(assistant: Assistant, request: Json, channel: Channel) -> None:
         driver.run.heard()
     match op:
         case "visible":
-            answer: Json = {"tools": assistant.gate.visible(driver.run.record.mode) if driver else []}
+            tools = assistant.gate.visible(driver.run.record.mode) if driver and driver.offers_tools else []
+            answer: Json = {"tools": tools}
         case "admit":
             answer = {"admitted": _admit(assistant.gate, driver)}
         case "spent":

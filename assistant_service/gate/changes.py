@@ -128,16 +128,21 @@ def _carry_out(journal: Changes, tool: Tool, proposal: Proposal, context: Contex
     except BaseException as error:
         record = replace(record, edits=tuple(begun))
         state, left = _roll_back(record, context)
-        journal.move(id, state, record.stored())
+        with suppress(AssistantError):  # the journal then calls it interrupted, and undo still works
+            journal.move(id, state, record.stored())
         if not isinstance(error, Exception):
             raise
         problem = explain(error)
         fix = f"horneroctl assistant undo {id}" if state is ChangeState.INTERRUPTED else problem.fix
         return _failure(AssistantError(problem.code, f"{problem.what} {left}".strip(), fix), id, state)
     state = ChangeState.UNVERIFIED if doubt else ChangeState.APPLIED
-    journal.move(id, state, record.stored())
+    fix = f"horneroctl assistant undo {id}" if record.undoable else ""
+    try:
+        journal.move(id, state, record.stored())
+    except AssistantError as error:
+        what = f"The change was made, but the journal will list it as interrupted. {error.what}"
+        return _failure(AssistantError(error.code, what, fix), id, ChangeState.INTERRUPTED)
     if doubt:
-        fix = f"horneroctl assistant undo {id}" if record.undoable else ""
         return _failure(AssistantError("change.unverified", doubt, fix), id, state)
     return _success(proposal, id)
 

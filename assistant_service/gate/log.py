@@ -1,5 +1,6 @@
 """The readable log of what the model called. It holds no question, answer or secret."""
 
+import logging
 import os
 import threading
 import time
@@ -24,12 +25,16 @@ class Entry:
 
 
 def append(path: Path, action: str, run: str, detail: str, status: str) -> None:
+    """The database is the record, so a log that cannot be written must not fail what has already happened."""
     fields = (time.strftime("%Y-%m-%dT%H:%M:%S%z"), action, run, mask_secrets(detail[:2000])[0], status)
     with _writing:
-        with os.fdopen(open_private(path, os.O_WRONLY | os.O_APPEND), "ab") as file:
-            file.write("\t".join(one_line(field, 160) or "-" for field in fields).encode() + b"\n")
-        if path.stat().st_size > _HALVE_AT:
-            write_private(path, path.read_bytes()[-_HALVE_AT // 2 :].partition(b"\n")[2])
+        try:
+            with os.fdopen(open_private(path, os.O_WRONLY | os.O_APPEND), "ab") as file:
+                file.write("\t".join(one_line(field, 160) or "-" for field in fields).encode() + b"\n")
+            if path.stat().st_size > _HALVE_AT:
+                write_private(path, path.read_bytes()[-_HALVE_AT // 2 :].partition(b"\n")[2])
+        except OSError as error:
+            logging.warning("%s cannot be written: %s", path, error.strerror)
 
 
 def read(path: Path) -> list[Entry]:

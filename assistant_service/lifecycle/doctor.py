@@ -8,7 +8,15 @@ from enum import StrEnum
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND
 from assistant_service.hermes.access import require_key
-from assistant_service.hermes.model import LEAST_CONTEXT, Model, effective_config, no_provider, refuse_outside_providers
+from assistant_service.hermes.model import (
+    LEAST_CONTEXT,
+    Model,
+    effective_config,
+    no_provider,
+    refuse_outside_providers,
+    small_context,
+)
+from assistant_service.hermes.model_server import server_warning
 from assistant_service.hermes.program import INSTALL, choose_hermes, version_warning
 from assistant_service.lifecycle.files import hermes_files, overlay_of
 from assistant_service.lifecycle.gateway import RUN
@@ -129,8 +137,9 @@ def _model(installation: Installation) -> str:
     if (model := Model.of(config)) is None:
         raise no_provider()
     if model.context and model.context < LEAST_CONTEXT:
-        what = f"{model.name} is set to {model.context} tokens of context, and Hermes needs 64K."
-        raise AssistantError("provider.small-context", what, "horneroctl assistant model set ID --context 65536 --yes")
+        raise small_context(model.name, model.context)
+    if warning := server_warning(model):
+        raise Caution(warning.what, warning.fix)
     return f"{model.name} ({model.provider})"
 
 

@@ -5,6 +5,11 @@ from contextlib import closing
 
 import pytest
 
+from assistant_service.catalogue.changes.files import FileEdit
+from assistant_service.catalogue.registry import catalogue
+from assistant_service.core.paths import Paths
+from assistant_service.gate.changes import apply_change
+from assistant_service.store.database import Database
 from support.assistant import Assistant
 from support.home import Home, eventually
 from support.small_disk import small_disk
@@ -136,3 +141,57 @@ def test_a_yes_that_cannot_be_stored_changes_nothing_and_can_be_given_again(cram
     cramped.must("approve", stream.run_id, "approve")
     assert [call["ok"] for call in stream.end()["result"]["calls"]] == [True]
     assert "gtk_apply Nord" in cramped.must("undo", "--list").out
+
+
+def test_a_run_whose_ending_found_no_room_is_not_said_to_be_under_way(cramped):
+    stream = cramped.begin([{"text": "word " * 4000, "delay": 0.02}])
+    stream.until("delta")
+    fill(cramped)
+    stream.end()
+    assert_says_full(cramped.run("events", stream.run_id, "--json").json)
+    cramped.disk.make_room()
+    assert cramped.ask([{"text": "Fine."}]).status == 0
+    assert query(cramped, f"SELECT status, reply != '' FROM runs WHERE id = '{stream.run_id}'") == [("failed", 1)]
+
+
+def test_a_stop_reaches_hermes_though_the_card_cannot_be_withdrawn(cramped):
+    stream = cramped.begin(APPLY)
+    stream.until("approval")
+    fill(cramped)
+    cramped.run("stop", stream.run_id)
+    path = f"/v1/runs/{stream.end()['result']['hermesRunId']}"
+    eventually(lambda: cramped.hermes("GET", path).json()["status"] in ("stopping", "cancelled"), 10)
+    assert (cramped.home.path / GTK).read_text() == OLD
+
+
+def test_a_log_with_no_room_neither_loses_a_yes_nor_hides_the_change(cramped):
+    stream = cramped.begin(APPLY)
+    stream.until("approval")
+    with cramped.editing(".local/state/hornero/assistant.log") as log:
+        log.unlink(missing_ok=True)
+        log.symlink_to("/dev/full")
+        try:
+            cramped.must("approve", stream.run_id, "approve")
+            assert [call["ok"] for call in stream.end()["result"]["calls"]] == [True]
+        finally:
+            log.unlink()
+
+
+def test_a_change_whose_ending_cannot_be_journalled_is_not_said_to_be_unmade(tmp_path, monkeypatch):
+    home, write = Home(tmp_path / "home"), FileEdit.apply
+    with small_disk(home.path / ".local") as disk, closing(Database(Paths(home.env).database)) as database:
+
+        def write_and_fill(edit, context):
+            write(edit, context)
+            database.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+            disk.fill()
+
+        home.write(".themes/Nord/gtk-3.0/gtk.css", "")
+        settings = home.write(GTK, OLD)
+        monkeypatch.setattr(FileEdit, "apply", write_and_fill)
+        outcome = apply_change(database, catalogue()["gtk_apply"], {"name": "Nord"}, home.env, origin="test")
+        assert "Nord" in settings.read_text()
+        assert (outcome.result["state"], "The change was made" in outcome.message) == ("interrupted", True)
+        disk.make_room()
+        assert home.run("assistant", "undo", outcome.result["change"], "--yes").status == 0
+        assert settings.read_text() == OLD

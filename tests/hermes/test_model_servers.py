@@ -98,6 +98,12 @@ def test_a_server_that_is_not_started_yet_can_be_chosen(served):
     assert "(no answer). Start it" in ran.out
 
 
+def test_doctor_asks_the_server(served):
+    served.model.listing = 503, LOADING["body"]
+    check = next(each for each in served.run("doctor", "--json").result["checks"] if each["name"] == "model")
+    assert (check["status"], "still loading" in check["detail"]) == ("warning", True)
+
+
 def test_the_list_says_when_the_chosen_model_is_not_the_servers(served):
     assert served.must("model", "list").out == "* scripted\n"
     served.model.listing = OLLAMA_LISTING
@@ -129,10 +135,34 @@ def test_a_model_that_is_still_loading_is_not_called_a_failed_provider(served):
 
 
 @pytest.mark.parametrize("step", [NO_JINJA, OLLAMA_NO_TOOLS])
-def test_a_refusal_of_tools_is_named(served, step):
-    ran = served.ask([step])
+def test_a_server_that_refuses_tools_answers_from_the_evidence(served, step):
+    served.model.tools_refusal = step
+    ran = served.must("ask", "why is my system using so much memory?")
+    assert ran.out == "Hello from the model.\n"
+    assert "cannot call tools" in ran.err
+    assert ran.err.count("✓ system_memory") == 1
+    assert served.model.offered_tools() == []
+    assert "machine-data\nsystem_memory" in served.model.requests[-1]["messages"][-1]["content"]
+
+
+def test_a_refusal_of_tools_after_a_call_is_named_and_nothing_is_asked_again(served):
+    ran = served.ask([{"calls": [["system_info", {}]]}, OLLAMA_NO_TOOLS])
+    assert all(request.get("tools") for request in served.model.requests)
     assert ran.json["code"] == "provider.no-tools"
     assert "--jinja" in ran.json["message"]
+
+
+def test_a_model_that_never_ends_is_stopped_and_its_words_are_kept(served):
+    served.configure({"ask.writingSeconds": 1})
+    ran = served.ask([{"text": "and " * 2000, "delay": 0.05}])
+    assert (ran.json["code"], ran.data["text"][:3]) == ("reply.endless", "and")
+    assert "config set ask.writingSeconds 5" in ran.json["message"]
+
+
+def test_the_time_to_write_starts_afresh_after_a_tool(served):
+    served.configure({"ask.writingSeconds": 1})
+    script = [{"text": "Hm.", "calls": [["system_info", {}]]}, {"wait": 1.2, "text": "Ok."}]
+    assert served.ask(script).json["ok"]
 
 
 def test_a_name_in_an_error_cannot_add_to_the_command_that_is_offered():

@@ -174,7 +174,7 @@ def test_stop_frees_the_slot_of_a_model_that_would_never_end(real, server, resta
     assert server.tokens_written() < 1000  # left alone, it stops when the context is full
 
 
-def test_a_server_without_templates_refuses_tools_and_the_person_is_told(real, restarted):
+def test_a_server_without_templates_refuses_tools_and_answers_from_the_evidence(real, server, restarted):
     restarted("--no-jinja", *BRIEF)
-    assert begin(real, QUESTION).end()["code"] == "provider.no-tools"
-    answered(real, "What is the capital of France?", "--mode", "chat")
+    assert "notice" in [frame["type"] for frame in answered(real, QUESTION).frames]
+    assert "machine-data\nsystem_memory" in server.slot()["prompt"]

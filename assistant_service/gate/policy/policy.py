@@ -1,7 +1,6 @@
 """The policy as the gate uses it: rules, then limits, then Sigil."""
 
 import threading
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from assistant_service.catalogue.registry import catalogue
@@ -134,5 +133,4 @@ class Policy:
         return client
 
     def _warn(self, task: str, detail: str, status: str) -> None:
-        with suppress(OSError):
-            log.append(self._paths.log, "sigil", task, detail, status)
+        log.append(self._paths.log, "sigil", task, detail, status)

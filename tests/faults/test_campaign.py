@@ -5,12 +5,12 @@ from contextlib import closing
 
 import pytest
 from faults.campaign.conductor import Campaign
-from faults.campaign.schedule import ANSWERS, FAULTS, KINDS, SERVICE_FAULTS, schedule
+from faults.campaign.schedule import ANSWERS, CANCELS, FAULTS, KINDS, SERVICE_FAULTS, schedule
 from faults.campaign.witnesses import Model
 
 from support.assistant import Assistant
 
-SHORT_SEED, SHORT_RUNS = 4410, 18
+SHORT_SEED, SHORT_RUNS = 213063, 18
 
 
 @pytest.mark.timeout(0)  # its length is the caller's choice, and each of its waits has a limit
@@ -31,6 +31,7 @@ def test_no_fault_loses_repeats_or_hangs_a_run_or_makes_the_service_grow(home, p
     footprints = campaign.footprints
     print(f"Seed {seed}: {runs} runs in {time.monotonic() - began:.0f} s, {campaign.changes} changes made")
     print(f"Faults: {dict(campaign.struck)}\nEndings: {dict(campaign.endings)}")
+    print(f"Requests that Hermes repeated after a stop: {campaign.repeats_by_hermes}")
     print(f"The service, over {len(footprints) - 1} steps: {footprints[0]} to {footprints[-1]}")
     print(f"KiB resident: {[each.kib for each in footprints]}")
 
@@ -40,6 +41,7 @@ def test_the_short_campaign_has_every_kind_of_fault_run_and_answer():
     questions = [question for step in steps for question in step.questions]
     assert {step.fault for step in steps} >= set(FAULTS)
     assert {step.fault for step in steps if step.in_stretch} >= set(FAULTS) - set(SERVICE_FAULTS)
+    assert {step.fault for step in steps if step.phase == "card"} >= set(CANCELS)  # where a cancel cannot come too late
     assert {question.kind for question in questions} == set(KINDS)
     assert {question.answer for question in questions} >= set(ANSWERS)
     assert any(len(step.questions) > 1 for step in steps)

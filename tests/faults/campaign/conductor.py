@@ -12,7 +12,7 @@ from faults.campaign import invariants
 from faults.campaign.invariants import require
 from faults.campaign.person import Person
 from faults.campaign.schedule import CANCELS, CLIENT_FAULTS, GATEWAY_FAULTS, Question
-from faults.campaign.witnesses import Desktop, Footprint, History
+from faults.campaign.witnesses import Desktop, Footprint, History, submissions
 
 from assistant_service.fronts.state import _ENDING_SECONDS
 
@@ -28,7 +28,8 @@ class Campaign:
     def __init__(self, assistant):
         self.struck, self.endings = Counter(), Counter()
         self.footprints = []
-        self.changes = 0
+        self.changes = self.repeats_by_hermes = 0
+        self._stopped = set()
         self._assistant = assistant
         self._model = assistant.model
         self._desktop = Desktop(assistant.home)
@@ -75,7 +76,7 @@ class Campaign:
         left = self._assistant.home.processes
         require(_comes_true(lambda: not left(), _PATIENCE / 2), "process left", left())
         invariants.check_history(self._record, self._history.everything())
-        invariants.check_requests(self._model.heard)
+        self._check_requests()
         require(not self._desktop.applied(), "without consent", f"{self._desktop.applied()} was applied at the end")
         verdict = self._history.rows("PRAGMA integrity_check")
         require(verdict == [{"integrity_check": "ok"}], "altered", verdict)
@@ -118,6 +119,10 @@ class Campaign:
             (running | {"client": target.client})[whom].send_signal(signal.Signals[name])
             self._doomed = running.get(whom)
         self.struck[step.fault] += 1
+        if target.cancelled:
+            self._stopped.add(target.question.name)
+        elif step.fault == "SIGTERM gateway":  # it stops its runs
+            self._stopped.update(question.name for question in step.questions)
 
     def _await(self, people):
         wait([person.done for person in people], _PATIENCE)
@@ -144,9 +149,13 @@ class Campaign:
         invariants.check_consent(target, applied, undisturbed=step.fault in (None, *CLIENT_FAULTS))
         self.changes += len(applied)
         self._desktop.reset()
-        invariants.check_requests(self._model.heard)
+        self._check_requests()
         before, self._record = self._record, self._history.everything()
         invariants.check_history(before, self._record)
+
+    def _check_requests(self):
+        submitted = submissions(self._assistant.profile)
+        self.repeats_by_hermes = invariants.check_requests(self._model.heard, submitted, self._stopped)
 
     def _begin_stretch(self):
         """What the service loads on first use is not growth, so it first runs a tool and makes a change."""

@@ -53,10 +53,17 @@ def check_consent(person, applied, *, undisturbed):
         require(applied, "lost", f"the approved change of {name} was not made")
 
 
-def check_requests(heard):
+def check_requests(heard, submissions, stopped):
+    """Hermes 0.19 can take a stop for a dropped stream, and then repeats that request by itself. Returns how often."""
+    repeats = 0
     for name, requests in list(heard.items()):
         turns = [turn for turn, _ in requests]
+        require(submissions[name] <= 1, "run twice", f"Hermes was given {name} {submissions[name]} times")
+        if name in stopped and submissions[name] == 1 and turns[-2:-1] == turns[-1:]:
+            repeats += 1
+            turns.pop()
         require(len(turns) == len(set(turns)), "run twice", f"the model was sent {name} for the turns {turns}")
+    return repeats
 
 
 def check_follow_up(requests, earlier_reply):

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -23,6 +23,12 @@ echo '{{"ok": true, "message": "Applied."}}'
 
 def final_words(question):
     return f"The reply to {question.name} is" + "".join(f" word{number}" for number in range(12)) + "."
+
+
+def submissions(profile):
+    """How often Hermes began on each question, by its own log."""
+    log = "".join(path.read_text(errors="replace") for path in profile.glob("logs/agent.log*"))
+    return Counter(re.findall(r"conversation turn: .* msg='([A-Z]\d{4})", log))
 
 
 class Model(ScriptedModel):

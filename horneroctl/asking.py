@@ -1,7 +1,9 @@
 """Putting one question to the service, and seeing it through."""
 
 import os
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
@@ -12,7 +14,9 @@ from horneroctl.cli import invocation
 from horneroctl.connection import service_client
 from horneroctl.interrupted import Interrupted
 from horneroctl.terminal.prompts import agrees, can_prompt
-from horneroctl.watching import watcher_for
+
+if TYPE_CHECKING:
+    from horneroctl.watching import Watcher
 
 
 def put(question: Question, stream: bool | None) -> Outcome:
@@ -39,17 +43,26 @@ def surface(stream: bool | None) -> Surface:
 
 
 def _see_through(question: Question, stream: bool | None) -> Outcome:
-    watcher = watcher_for(question.run, stream)
+    @cache
+    def watcher() -> "Watcher":
+        """Loaded only once the question is on its way, while Hermes is at work."""
+        from horneroctl.watching import watcher_for
+
+        return stack.enter_context(closing(watcher_for(question.run, stream)))
+
     try:
-        with closing(watcher):
+        with ExitStack() as stack:
             fields = question.to_wire() | {"surface": surface(stream)}
-            outcome = service_client().request("ask", fields, watcher.on_event, watcher.on_tick)
+            outcome = service_client().request(
+                "ask", fields, lambda event: watcher().on_event(event), lambda: watcher().on_tick()
+            )
+            shown = watcher()
     except KeyboardInterrupt:
         raise Interrupted(_stop(question.run).data) from None
     except BrokenPipeError:
         _stop(question.run)
         raise
-    return watcher.conclude(outcome)
+    return shown.conclude(outcome)
 
 
 def _stop(run: str) -> Outcome:

@@ -8,19 +8,16 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from assistant_service.conversation.attachments import INPUT_LIMIT, too_large
-from assistant_service.conversation.secret_files import refuse_secret_file
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.processes import stat_fields
 
 _PROC = Path("/proc")
 
 
-@dataclass(frozen=True)
-class Patience:
+class Patience(NamedTuple):
     """In seconds. "Inherited" is an input that no other command is seen to write to."""
 
     announce: float = 1
@@ -44,6 +41,8 @@ def read_piped(notify: Callable[[str], None], required: bool, patience: Patience
     except (AttributeError, OSError, ValueError):
         return None
     if stat.S_ISREG(mode):
+        from assistant_service.conversation.secret_files import refuse_secret_file
+
         with suppress(OSError):
             refuse_secret_file((_PROC / f"self/fd/{descriptor}").readlink())
     elif not (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)):
@@ -97,11 +96,16 @@ class _Reading:
                 raise AssistantError("attachment.unreadable", what) from error
             if not chunk:
                 return True
-            self._content += chunk
-            self._last_heard = time.monotonic()
-            if len(self._content) > INPUT_LIMIT:
-                raise too_large("Standard input")
+            self._keep(chunk)
         return False
+
+    def _keep(self, chunk: bytes) -> None:
+        from assistant_service.conversation.attachments import INPUT_LIMIT, too_large  # most questions have no input
+
+        self._content += chunk
+        self._last_heard = time.monotonic()
+        if len(self._content) > INPUT_LIMIT:
+            raise too_large("Standard input")
 
     def _what_was_taken(self) -> str:
         waited = f"{time.monotonic() - self._started:.0f} s"

@@ -58,14 +58,18 @@ def too_large(name: str) -> AssistantError:
     return AssistantError("attachment.too-large", what)
 
 
+def refuse_too_many(names: Sequence[str]) -> None:
+    if len(names) > MOST_ATTACHMENTS:
+        extra = _label(names[MOST_ATTACHMENTS])
+        what = f"A question takes at most {MOST_ATTACHMENTS} attachments, and {extra} is one more. Leave some out."
+        raise AssistantError("attachment.too-many", what)
+
+
 def hand_over(attachments: Sequence[Attachment], budget: int) -> HandedOver:
     """All of the attachments as one text of at most `budget` UTF-8 bytes, and what the person should be told."""
     if not attachments:
         return HandedOver("", ())
-    if len(attachments) > MOST_ATTACHMENTS:
-        extra = attachments[MOST_ATTACHMENTS].name
-        what = f"A question takes at most {MOST_ATTACHMENTS} attachments, and {extra} is one more. Leave some out."
-        raise AssistantError("attachment.too-many", what)
+    refuse_too_many([attachment.name for attachment in attachments])
     sources = [Excerptable(attachment.text, max(0, budget)) for attachment in attachments]
     fence = _fence(sources)
     framing = sum(len(_block(attachment.name, fence, "").encode()) for attachment in attachments)

@@ -61,6 +61,11 @@ def stat_fields(pid: int) -> list[str]:
     return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
 
 
+def environment_of(pid: int) -> dict[str, str]:
+    entries = os.fsdecode(Path(f"/proc/{pid}/environ").read_bytes()).split("\0")
+    return {name: value for name, sign, value in (entry.partition("=") for entry in entries) if sign}
+
+
 def _birth(pid: int) -> str:
     """The boot and the clock tick at which the process began; empty if it is gone."""
     try:

@@ -6,14 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-import psutil
-
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.assistant import Assistant
 from assistant_service.conversation.audience import Viewer
 from assistant_service.core.environment import for_tools
 from assistant_service.core.errors import AssistantError, UsageError, explain
 from assistant_service.core.events import Mode
+from assistant_service.core.processes import environment_of
 from assistant_service.core.text import one_line
 from assistant_service.fronts import bus_shapes
 from assistant_service.fronts.state import StateBoard
@@ -113,8 +112,8 @@ class Methods:
         if mode not in ("", *Mode):
             raise UsageError("assistant.usage", f"The mode is one of {', '.join(Mode)}, not {one_line(mode, 40)!r}.")
         environment = for_tools(self._env)
-        with suppress(AssistantError, psutil.Error):  # the caller has gone, or is in a sandbox
-            environment |= for_tools(psutil.Process(self._bus.process_of(sender)).environ())
+        with suppress(AssistantError, OSError):  # the caller has gone, or is in a sandbox
+            environment |= for_tools(environment_of(self._bus.process_of(sender)))
         question = Question(text, environment, "", Mode(mode) if mode else None, conversation or None, new=True)
         self._assistant.ask(question)
         return question.run

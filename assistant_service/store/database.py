@@ -15,6 +15,10 @@ from assistant_service.core.files import locked, make_private_folder, open_priva
 from assistant_service.store.schema import MIGRATIONS
 
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
+_PRAGMAS = (
+    *("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"),
+    "cache_size = -512",  # KiB: the kernel caches the file too, and not at the service's expense
+)
 _LOCK_SECONDS = 30
 _LEAST_ROOM = 64 * 1024  # what SQLite needs for its side files before it can even read
 
@@ -111,7 +115,7 @@ class Database:
                 f"{self._path} was written by a newer hornero-assistant (format {version}), and was left as it is. "
                 "Upgrade hornero-assistant to open it.",
             )
-        for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
+        for pragma in _PRAGMAS:
             self._db.execute(f"PRAGMA {pragma}")
         for number, script in enumerate(self._migrations[version:], version + 1):
             try:

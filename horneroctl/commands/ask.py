@@ -72,10 +72,16 @@ def _as_question(piped: bytes) -> tuple[str, bytes | None]:
 
 
 def _hand_over(piped: bytes | None, files: Sequence[Path]) -> str:
-    from assistant_service.conversation.attachments import attachment_from_bytes, hand_over, read_attachment
+    from assistant_service.conversation.attachments import (
+        attachment_from_bytes,
+        hand_over,
+        read_attachment,
+        refuse_too_many,
+    )
     from assistant_service.hermes.model import text_budget
     from assistant_service.lifecycle.installation import Installation
 
+    refuse_too_many([path.name for path in files])  # before they are read, at up to 64 MiB each
     attachments = [read_attachment(path) for path in files]
     if piped and piped.strip():
         attachments.append(attachment_from_bytes("standard input", piped))

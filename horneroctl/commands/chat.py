@@ -3,13 +3,16 @@
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import click
 
+from assistant_service.core import exec
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.environment import for_tools
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
+from assistant_service.core.settings import ON_DEMAND
 from assistant_service.core.text import clean
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.protocol.messages import Question
@@ -31,9 +34,12 @@ def chat(mode: Mode | None, session: str | None, continue_last: bool) -> Outcome
     """Hold a conversation, with line editing and your earlier questions under the arrow keys."""
     if invocation().json:
         raise click.UsageError("chat is for a person. A program uses `ask --json --session ID`.")
-    Installation.load(os.environ).require_enabled()
+    installation = Installation.load(os.environ)
+    installation.require_enabled()
     _prepare(session)
     interactive = sys.stdin.isatty()
+    if interactive and installation.settings[ON_DEMAND]:
+        _wake()
     if interactive and not invocation().quiet:
         print(_HELP, file=sys.stderr)
     new, code = False, None
@@ -61,6 +67,13 @@ def _prepare(session: str | None) -> None:
         readline.parse_and_bind("set enable-bracketed-paste on")  # a pasted block is one question
         for question in reversed(Runs(database).recent_questions(_REMEMBERED)):
             readline.add_history(question)
+
+
+def _wake() -> None:
+    """The gateway takes seconds to start, which pass while the person types. The question reports any failure."""
+    argv = [sys.executable, "-P", "-m", "horneroctl", "assistant", "gateway", "start", "--yes"]
+    with suppress(OSError):
+        exec.start_detached(argv, os.environ, Path("/"), Path(os.devnull))
 
 
 def _read(interactive: bool) -> str | None:

@@ -26,7 +26,7 @@ class CommandLine:
 def _outcome(words: Sequence[str]) -> Outcome:
     try:
         ran = exec.run(
-            [sys.executable, "-m", "horneroctl", "--json", "assistant", *words], os.environ, seconds=_SECONDS
+            [sys.executable, "-P", "-m", "horneroctl", "--json", "assistant", *words], os.environ, seconds=_SECONDS
         )
         envelope = json.loads(ran.stdout)
     except (AssistantError, OSError) as error:

@@ -1,5 +1,7 @@
 """The assistant's health and settings, read and changed through the command line."""
 
+import math
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,6 +13,8 @@ from horneroctl.companion.changes import FolderWatch
 from horneroctl.companion.command_line import CommandLine
 from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, failure_in, problem_from, shown
 from horneroctl.companion.published import Published
+
+_WAKE_EVERY_SECONDS = 60
 
 
 class Installation(Published):
@@ -25,6 +29,7 @@ class Installation(Published):
         self._command_line = CommandLine()
         self._checks = 0
         self._was_usable = False
+        self._woken = -math.inf
         self._watch = FolderWatch(paths.config)
         self._watch.changed.connect(self.check)
 
@@ -34,6 +39,14 @@ class Installation(Published):
         self._checks += 1
         self._command_line.run(["status"], partial(self._surveyed, self._checks))
         self._command_line.run(["config", "get"], partial(self._configured, self._checks))
+
+    @Slot()
+    def wake(self) -> None:
+        """An on-demand gateway takes seconds to start, which pass while the person types."""
+        on_demand = self.values["settings"].get("gateway.onDemand") and not self.values["problem"]
+        if on_demand and time.monotonic() - self._woken > _WAKE_EVERY_SECONDS:
+            self._woken = time.monotonic()
+            self._command_line.run(["gateway", "start", "--yes"], lambda outcome: None)  # the question will report
 
     def allows(self, capability: str) -> bool:
         return bool(self.values["settings"].get(f"capabilities.{capability}"))

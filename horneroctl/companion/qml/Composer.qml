@@ -65,6 +65,8 @@ Rectangle {
             font.pixelSize: Theme.body
             activeFocusOnTab: true
             Accessible.name: "Question"
+            onLengthChanged: if (length > 0)
+                installation.wake()
             Keys.onReturnPressed: event => enter(event)
             Keys.onEnterPressed: event => enter(event)
             Keys.onTabPressed: nextItemInFocusChain(true).forceActiveFocus(Qt.TabFocusReason)

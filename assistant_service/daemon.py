@@ -9,13 +9,12 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 
-from assistant_service import __version__
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.assistant import Assistant
-from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.files import locked, make_private_folder
+from assistant_service.core.fixes import RESTART_ALL
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import remember
 from assistant_service.core.settings import GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, settings_or_defaults
@@ -29,7 +28,6 @@ from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle import gateway, heap
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.supervision import announce_leaving, excuse_start
-from assistant_service.protocol.channel import Channel
 from assistant_service.protocol.client import connect
 from assistant_service.protocol.messages import state_socket
 from assistant_service.store.database import Database
@@ -61,7 +59,7 @@ def serve(env: Mapping[str, str]) -> None:
         # With an Activity of its own, since a status bar must keep nothing awake.
         closing(Listener(state_socket(paths.socket), Activity(), partial(serve_state, board))),
         closing(Listener(paths.tool_socket, activity, partial(serve_plugin, assistant))),
-        closing(Listener(paths.socket, activity, partial(_serve_client, assistant, clients))),
+        closing(Listener(paths.socket, activity, clients.serve)),
     ):
         desktop.join(clients.wait_for_first)
         activity.close_when_idle(partial(_idle_seconds, paths), heap.shrink)
@@ -71,11 +69,6 @@ def serve(env: Mapping[str, str]) -> None:
         with locked(paths.lifecycle_lock, LOCK_SECONDS):
             if gateway.owner(env) is not gateway.Owner.FOREGROUND:
                 gateway.stop(env)
-
-
-def _serve_client(assistant: Assistant, clients: Clients, request: Json, channel: Channel) -> None:
-    """A client that is refused for its version replaces the service, so a busy one serves every version."""
-    clients.serve(request | {"version": __version__} if assistant.busy else request, channel)
 
 
 def _idle_seconds(paths: Paths) -> float:
@@ -98,7 +91,7 @@ def _take_over(stack: ExitStack, paths: Paths, *, activated: bool) -> bool:
             channel.close()
         if channel or time.monotonic() > deadline:
             what = "The assistant service is running outside this desktop session. It leaves when idle, or restart it."
-            fix = "horneroctl assistant disable --yes && horneroctl assistant enable --yes"
+            fix = RESTART_ALL  # X
             refuse_callers(os.environ, AssistantError("service.elsewhere", what, fix), lambda: None)
             return False
 

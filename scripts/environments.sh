@@ -1,4 +1,4 @@
-# Sourced by quickstart and test: system packages, a fitting Python, and hash-pinned environments.
+# Sourced by the other scripts: system packages, a fitting Python, and hash-pinned environments.
 # shellcheck shell=bash
 
 repository=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
@@ -88,6 +88,11 @@ make_environment() {
 install_product() {
     quietly "$1/bin/python" -m pip install --no-deps --force-reinstall "$repository" \
         || fail "pip could not install the assistant. Check the network, and run this again."
+}
+
+# Where we may make a network namespace, so that nothing that Hermes looks up can leave the machine.
+on_loopback_alone() {
+    if unshare --net true 2>/dev/null; then unshare --net sh -c 'ip link set lo up && exec "$@"' - "$@"; else "$@"; fi
 }
 
 # Shows a command's output only if it fails.

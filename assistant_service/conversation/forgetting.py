@@ -3,6 +3,7 @@
 from assistant_service.core import exec
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Status
+from assistant_service.core.fixes import DOCTOR
 from assistant_service.core.settings import ENABLED
 from assistant_service.core.text import one_line
 from assistant_service.hermes.access import require_key
@@ -46,4 +47,4 @@ def _delete_through_program(installation: Installation, session: str) -> None:
     done = exec.run(argv, profile.environment(installation.env), seconds=60)
     if done.status != 0:
         what = f"Hermes could not delete its copy, so nothing was deleted: {one_line(done.stderr or done.stdout)}"
-        raise AssistantError("session.not-deleted", what, "horneroctl assistant doctor")
+        raise AssistantError("session.not-deleted", what, DOCTOR)

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from assistant_service.core.fixes import DOCTOR
+
 
 class AssistantError(Exception):
     """What happened, and the command that fixes it. `code` is public: scripts match on it."""
@@ -25,8 +27,8 @@ def explain(error: Exception) -> AssistantError:
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
         what = f"The system refused: {error.strerror or error}{where}."
-        return AssistantError("system.refused", what, "horneroctl assistant doctor")
+        return AssistantError("system.refused", what, DOCTOR)
     if isinstance(error, MemoryError):
         return AssistantError("system.refused", "There is not enough memory for this.", "horneroctl system memory")
     what = f"Something unexpected went wrong ({type(error).__name__}: {error})."
-    return AssistantError("internal.error", what, "horneroctl assistant doctor")
+    return AssistantError("internal.error", what, DOCTOR)

@@ -45,7 +45,8 @@ class Clients:
         assistant, op = self._assistant, take(request, "op", str)
         if op == "stop_all":  # whatever the version: `disable` must work after an upgrade
             return assistant.stop_all()
-        if take(request, "version", str) != __version__:
+        # A client that is refused for its version replaces the service, so a busy one serves every version.
+        if take(request, "version", str) != __version__ and not assistant.busy:
             raise AssistantError(OUTDATED, f"The running service is version {__version__}, and the client is not.")
         if op == "pending":
             return assistant.pending()

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import read_bounded
+from assistant_service.core.fixes import SETUP
 from assistant_service.core.paths import Paths
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
@@ -105,4 +106,4 @@ def stored_key(paths: Paths) -> str | None:
 def require_key(paths: Paths) -> str:
     if key := stored_key(paths):
         return key
-    raise AssistantError("key.missing", f"There is no usable key in {paths.key}.", "horneroctl assistant setup --yes")
+    raise AssistantError("key.missing", f"There is no usable key in {paths.key}.", SETUP)

@@ -8,6 +8,7 @@ from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
 from assistant_service.hermes.gateway import LOGS, Refused
 from assistant_service.hermes.model import CHOOSE, no_provider, small_context, still_loading
+from assistant_service.hermes.program import without_library
 from assistant_service.hermes.wire import Ended
 
 _SHOW = "horneroctl assistant model show"
@@ -89,6 +90,8 @@ def _from_words(words: str) -> AssistantError:
         return no_provider()
     if re.search(r"HTTP 503: Loading model", words):
         return still_loading()
+    if needed := re.search(r"The '(anthropic|boto3|azure-identity)' package is required", words):
+        return without_library(needed[1])
     if _OVERFLOW.search(words):
         return _overflow()
     if _SMALL_CONTEXT.search(words):

@@ -11,6 +11,7 @@ from httpx_sse import connect_sse
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import START_GATEWAY
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import one_line
 from assistant_service.hermes.access import Endpoint
@@ -31,7 +32,7 @@ class Unreachable(AssistantError):
             super().__init__("gateway.unresponsive", f"The gateway at {endpoint.url} does not answer.", LOGS)
         else:
             what = f"The gateway is not running at {endpoint.url}."
-            super().__init__("gateway.not-running", what, "horneroctl assistant gateway start --yes")
+            super().__init__("gateway.not-running", what, START_GATEWAY)
         self.listening = listening
 
 

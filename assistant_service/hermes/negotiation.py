@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import RESTART_GATEWAY, SETUP
 from assistant_service.core.text import one_line
 from assistant_service.hermes.access import Endpoint
 from assistant_service.hermes.gateway import Gateway, Refused, Unreachable
@@ -22,8 +23,6 @@ _FEATURES = (
     "approval_events",
     "session_resources",
 )
-_REPAIR = "horneroctl assistant setup --yes"
-RESTART = "horneroctl assistant gateway stop --yes && horneroctl assistant gateway start --yes"
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def negotiate(gateway: Gateway, tools: Collection[str], *, ours: bool) -> Agreem
         what = f"This Hermes gateway ({version or 'version unknown'}) lacks {', '.join(missing)}."
         raise AssistantError("gateway.incompatible", what, INSTALL, data={"missing": missing})
     require_version(version)
-    _check_toolsets(gateway.get("/v1/toolsets"), set(tools), f"{_REPAIR} && {RESTART}" if ours else _REPAIR)
+    _check_toolsets(gateway.get("/v1/toolsets"), set(tools), f"{SETUP} && {RESTART_GATEWAY}" if ours else SETUP)
     return Agreement(version, Dialect.of(features))
 
 
@@ -76,7 +75,7 @@ def _identify(gateway: Gateway, ours: bool) -> str:
 def _wrong_key(endpoint: Endpoint, ours: bool) -> AssistantError:
     if ours:
         what = "The gateway refuses our key: the key changed after the gateway started."
-        return AssistantError("gateway.wrong-key", what, f"{_REPAIR} && {RESTART}")
+        return AssistantError("gateway.wrong-key", what, f"{SETUP} && {RESTART_GATEWAY}")
     what = f"The Hermes gateway on port {endpoint.port} refuses our key, so it is not the assistant's."
     return AssistantError("gateway.wrong-key", what, endpoint.move_command())
 

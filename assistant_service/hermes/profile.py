@@ -9,6 +9,7 @@ from assistant_service.core.envelope import Json
 from assistant_service.core.environment import for_hermes
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import read_bounded
+from assistant_service.core.fixes import DOCTOR
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import HERMES_HOME, Settings
 
@@ -112,4 +113,4 @@ def dump_dotenv(values: Mapping[str, str]) -> bytes:
 
 def _damaged(path: Path, why: str) -> AssistantError:
     what = f"Hermes's configuration {path} {why}. It was left as it is: mend it, then check again."
-    return AssistantError("hermes.config-damaged", what, "horneroctl assistant doctor")
+    return AssistantError("hermes.config-damaged", what, DOCTOR)

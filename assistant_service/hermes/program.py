@@ -11,6 +11,7 @@ from pathlib import Path
 from assistant_service.core import exec
 from assistant_service.core.environment import for_hermes
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import SETUP
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import HERMES_PATH, Settings
 from assistant_service.core.text import one_line
@@ -19,6 +20,7 @@ STUDIED = "0.19.0"
 OLDEST = "0.18.1"
 # The extra is the smallest that brings aiohttp, without which the gateway stays alive and never listens.
 INSTALL = f"uv tool install --force --python 3.13 'hermes-agent[homeassistant]=={STUDIED}'"
+_PROVIDER_EXTRAS = {"boto3": "bedrock"}  # the others are named after their library
 
 _ASK_ITS_PYTHON = (
     "import importlib.metadata as m, importlib.util as u, json;"
@@ -68,6 +70,13 @@ def inspect_hermes(path: str, env: Mapping[str, str]) -> Hermes:
 
 def without_aiohttp() -> AssistantError:
     return AssistantError("hermes.no-aiohttp", "Hermes is installed without aiohttp, so it cannot listen.", INSTALL)
+
+
+def without_library(library: str) -> AssistantError:
+    """Hermes would install it by itself, had the overlay not forbidden downloads."""
+    what = f"This provider needs the library {library}, and Hermes was installed without it."
+    with_extra = INSTALL.replace("]", f",{_PROVIDER_EXTRAS.get(library, library)}]")
+    return AssistantError("hermes.no-library", what, f"{with_extra} && {SETUP} --hermes ~/.local/bin/hermes")
 
 
 def require_version(version: str) -> None:

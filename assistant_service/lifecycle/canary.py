@@ -7,9 +7,9 @@ import os
 from contextlib import closing
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import RESTART_GATEWAY, SETUP
 from assistant_service.hermes.bridge import PROBE_SESSION
 from assistant_service.hermes.failures import failure_of
-from assistant_service.hermes.negotiation import RESTART
 from assistant_service.lifecycle import service
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.probe import run_probe
@@ -31,4 +31,4 @@ def prove_gate(installation: Installation) -> None:
         raise failure
     if not ended or denial_of(session) not in ended.output:
         what = "Hermes did not put the canary call to the gate, or did not obey its denial."
-        raise AssistantError("gate.unproven", what, f"horneroctl assistant setup --yes && {RESTART}")
+        raise AssistantError("gate.unproven", what, f"{SETUP} && {RESTART_GATEWAY}")

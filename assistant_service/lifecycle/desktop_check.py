@@ -2,6 +2,7 @@
 
 import importlib
 
+from assistant_service.core.fixes import SETUP
 from assistant_service.core.libraries import install_command
 from assistant_service.lifecycle.desktop_files import activation_file
 from assistant_service.lifecycle.doctor import Caution
@@ -10,7 +11,6 @@ from assistant_service.lifecycle.receipts import Receipts, Standing
 from assistant_service.lifecycle.session_bus import bus_address
 from assistant_service.protocol.messages import BUS_NAME
 
-_SETUP = "horneroctl assistant setup --yes"
 _LOST = "so there is no D-Bus interface, window or notification."
 
 
@@ -21,13 +21,13 @@ def examine_desktop(installation: Installation) -> str:
         raise Caution(
             f"PyGObject does not load ({error}), {_LOST} Install python3-gi (Debian), python-gobject (Arch) or "
             "python3-gobject (Fedora) and let this environment see the system's packages, or have pip compile it.",
-            f"{install_command('PyGObject<3.51', arch='python-gobject')} && {_SETUP}",
+            f"{install_command('PyGObject<3.51', arch='python-gobject')} && {SETUP}",
         ) from error
     if (address := bus_address(installation.env)) is None:
         raise Caution(f"There is no session bus here, {_LOST}")
     paths = installation.paths
     if not (file := activation_file(paths)).in_place and Receipts(paths).standing(file.path) is not Standing.EDITED:
-        raise Caution(f"The bus cannot start the service: {paths.show(file.path)} is missing or out of date.", _SETUP)
+        raise Caution(f"The bus cannot start the service: {paths.show(file.path)} is missing or out of date.", SETUP)
     try:
         with pydbus.connect(address) as bus:
             known = BUS_NAME in bus.dbus.ListActivatableNames()
@@ -35,5 +35,5 @@ def examine_desktop(installation: Installation) -> str:
         raise Caution(f"The session bus cannot be reached ({error.message}), {_LOST}") from error
     if not known:
         folder = paths.show(file.path.parent)
-        raise Caution(f"The session bus does not look in {folder}. Run setup with your login's XDG_DATA_HOME.", _SETUP)
+        raise Caution(f"The session bus does not look in {folder}. Run setup with your login's XDG_DATA_HOME.", SETUP)
     return f"the session bus can start {BUS_NAME}"

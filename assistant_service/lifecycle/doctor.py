@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from assistant_service.core.errors import AssistantError, explain
+from assistant_service.core.fixes import ADOPT, SETUP
 from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND
 from assistant_service.hermes.access import require_key
 from assistant_service.hermes.model import (
@@ -27,8 +28,6 @@ from assistant_service.lifecycle.systemd import GATEWAY_UNIT, NO_SYSTEMD, SERVIC
 from assistant_service.lifecycle.units import is_our_unit, is_sandboxed, lacks_network_settings
 from assistant_service.store.conversations import Conversations
 from assistant_service.store.database import Database
-
-_SETUP = "horneroctl assistant setup --yes"
 
 
 class Verdict(StrEnum):
@@ -105,7 +104,7 @@ def _files(installation: Installation) -> str:
         if not file.in_place and (file.guarded or receipts.standing(file.path) is not Standing.EDITED)
     ]
     if stale:
-        raise AssistantError("setup.outdated", f"Missing, edited or out of date: {', '.join(stale)}.", _SETUP)
+        raise AssistantError("setup.outdated", f"Missing, edited or out of date: {', '.join(stale)}.", SETUP)
     if overlay.clashes:
         folder = installation.settings[HERMES_MANAGED]
         raise Caution(f"The assistant overrides the administrator's {', '.join(overlay.clashes)} in {folder}.")
@@ -120,12 +119,12 @@ def _systemd(installation: Installation) -> str:
         raise Caution("There is no systemd user manager, so the gateway must be run by hand.", RUN)
     for unit in (GATEWAY_UNIT, SERVICE_UNIT):
         if not (paths.units / unit).exists():
-            raise AssistantError("setup.outdated", f"{unit} is not installed.", _SETUP)
+            raise AssistantError("setup.outdated", f"{unit} is not installed.", SETUP)
         if not is_our_unit(paths, unit):
-            fix = "horneroctl assistant setup --adopt --yes"
+            fix = ADOPT  # X
             raise AssistantError("setup.foreign-unit", f"{unit} was not written by this program.", fix)
     if names := lacks_network_settings(installation):
-        raise Caution(f"The gateway's unit was written without this shell's {', '.join(names)}.", _SETUP)
+        raise Caution(f"The gateway's unit was written without this shell's {', '.join(names)}.", SETUP)
     if not is_sandboxed(paths):
         raise Caution("User namespaces are forbidden here, so the gateway can write wherever you can.")
     return "both units are installed, and the gateway's is sandboxed"

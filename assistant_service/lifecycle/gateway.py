@@ -5,24 +5,23 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping
 from enum import StrEnum
-from pathlib import Path
 
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.core import exec
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import locked
+from assistant_service.core.fixes import ADOPT
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import Process, recall, remember
-from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.settings import GATEWAY_START, ON_DEMAND
-from assistant_service.core.text import clean
 from assistant_service.hermes.access import require_key
 from assistant_service.hermes.gateway import LOGS, Gateway, Unreachable
 from assistant_service.hermes.negotiation import Agreement, negotiate, port_taken
 from assistant_service.hermes.profile import read_dotenv
 from assistant_service.hermes.program import choose_hermes, without_aiohttp
-from assistant_service.lifecycle import keeper, service
+from assistant_service.lifecycle import service
 from assistant_service.lifecycle.files import hermes_files, make_profile_folders, overlay_of, refresh, unit_files
+from assistant_service.lifecycle.gateway_log import gateway_log
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
 from assistant_service.lifecycle.units import is_our_unit
@@ -100,16 +99,8 @@ def stop(env: Mapping[str, str]) -> None:
     """Stop a gateway that is ours, and no other. Hermes takes SIGTERM for a failure."""
     if process := recall(Paths(env).gateway_record):
         process.end(signal.SIGINT, _STOP_SECONDS)
-        keeper.await_end(Paths(env))
     if owner(env) is Owner.UNIT:
         Systemd(env).stop(GATEWAY_UNIT)
-
-
-def logs(installation: Installation, lines: int) -> str:
-    """Hermes's own log, then what it printed."""
-    printed = Systemd(installation.env).journal(GATEWAY_UNIT, lines) or _tail(installation.paths.gateway_output, lines)
-    text = _tail(installation.profile.home / "logs/gateway.log", lines) + "\n" + printed
-    return mask_secrets(clean(text).strip())[0]
 
 
 def _runs_already(installation: Installation) -> bool:
@@ -158,7 +149,7 @@ def _launch(installation: Installation, *, may_detach: bool) -> Owner:
     if systemd.can_run(GATEWAY_UNIT):
         if not is_our_unit(paths, GATEWAY_UNIT):
             what = f"{paths.units / GATEWAY_UNIT} was not written by this program, so it is not started."
-            raise AssistantError("setup.foreign-unit", what, "horneroctl assistant setup --adopt --yes")
+            raise AssistantError("setup.foreign-unit", what, ADOPT)
         systemd.start(GATEWAY_UNIT)
         _await_ready(installation, lambda: systemd.state(GATEWAY_UNIT).active == "active")
         return Owner.UNIT
@@ -172,8 +163,6 @@ def _launch(installation: Installation, *, may_detach: bool) -> Owner:
     environment, workdir = installation.gateway_environment(), installation.profile.workdir
     child = exec.start_detached([hermes, "gateway", "run"], environment, workdir, paths.gateway_output)
     process = remember(paths.gateway_record, child.pid, f"{Owner.DETACHED} {installation.endpoint.port}")
-    if installation.settings[ON_DEMAND]:
-        keeper.start(installation.env)
     _await_ready(installation, lambda: process.alive)
     return Owner.DETACHED
 
@@ -200,16 +189,8 @@ def _answers(installation: Installation, alive: Callable[[], bool]) -> bool:
 
 def _give_up(installation: Installation, what: str) -> AssistantError:
     stop(installation.env)
-    if "aiohttp not installed" in logs(installation, 8):
+    if "aiohttp not installed" in gateway_log(installation, 8):
         return without_aiohttp()
     if not installation.endpoint.is_free():
         return port_taken(installation.endpoint)
     return AssistantError("gateway.not-started", f"The gateway {what}.", LOGS)
-
-
-def _tail(path: Path, lines: int) -> str:
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 1000 * lines))
-        return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import START_GATEWAY
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.settings import ENABLED, ENDPOINT, ON_DEMAND
 from assistant_service.hermes.access import require_key
@@ -86,7 +87,7 @@ def _probe(installation: Installation) -> Health:
             if not installation.settings[ON_DEMAND]:
                 raise not_running(installation)
             what = "The gateway is asleep. A question starts it."
-            asleep = AssistantError("gateway.asleep", what, "horneroctl assistant gateway start --yes")
+            asleep = AssistantError("gateway.asleep", what, START_GATEWAY)
             return Health(State.NOT_RUNNING, asleep, asleep=True)
         agreement = gateway.agree(installation, ours=gateway.owner(installation.env) is not None)
         refuse_outside_providers(effective_config(installation.profile, installation.paths))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import ENABLE, SETUP
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import ENABLED, ENDPOINT, Settings, load_settings
 from assistant_service.hermes.access import Endpoint
@@ -41,11 +42,9 @@ class Installation:
         if self.settings[ENABLED]:
             return
         if self.paths.overlay.is_dir():
-            raise AssistantError(
-                "assistant.disabled", "The assistant is disabled.", "horneroctl assistant enable --yes"
-            )
+            raise AssistantError("assistant.disabled", "The assistant is disabled.", ENABLE)
         what = "The assistant is disabled: it has not been set up."
-        raise AssistantError("assistant.disabled", what, "horneroctl assistant setup --yes")
+        raise AssistantError("assistant.disabled", what, SETUP)
 
     def gateway_environment(self) -> dict[str, str]:
         return self.profile.environment(self.env) | {

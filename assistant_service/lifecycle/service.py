@@ -1,8 +1,8 @@
 """Starting and stopping the assistant service."""
 
-import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,11 +12,11 @@ from assistant_service import __version__
 from assistant_service.core import exec
 from assistant_service.core.environment import for_hermes, for_tools
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import SETUP
 from assistant_service.core.paths import Paths
-from assistant_service.core.processes import Process, identify, recall
+from assistant_service.core.processes import Process, environment_of, identify, recall
 from assistant_service.core.text import one_line
 from assistant_service.lifecycle.installation import Installation
-from assistant_service.lifecycle.keeper import SERVICE_ARGV
 from assistant_service.lifecycle.systemd import SERVICE_UNIT, Systemd
 from assistant_service.lifecycle.units import is_our_unit
 from assistant_service.protocol.channel import Channel, Disconnected, peer_of
@@ -29,7 +29,7 @@ _START_SECONDS = 50
 _ANSWER_SECONDS = 25
 _END_SECONDS = 5
 _ATTEMPTS = 3
-_SETUP = "horneroctl assistant setup --yes"
+_ARGV = (sys.executable, "-P", "-m", "assistant_service.daemon")
 
 
 def launch(env: Mapping[str, str], replace: bool) -> Channel:
@@ -45,7 +45,7 @@ def launch(env: Mapping[str, str], replace: bool) -> Channel:
         _start(env).close()
         if _refusing_our_version(paths):
             what = f"This command is version {__version__}, and the installed service is not. Start it again. "
-            raise AssistantError(OUTDATED, f"{what}If that does not help, repeat the setup.", _SETUP)
+            raise AssistantError(OUTDATED, f"{what}If that does not help, repeat the setup.", SETUP)
     return _start(env)
 
 
@@ -66,7 +66,7 @@ def _start(env: Mapping[str, str]) -> Channel:
                     systemd.start(SERVICE_UNIT)
                 else:
                     own = for_tools(env) | for_hermes(env)
-                    child = exec.start_detached(SERVICE_ARGV, own, Path("/"), paths.service_output)
+                    child = exec.start_detached(_ARGV, own, Path("/"), paths.service_output)
         if time.monotonic() > deadline:
             raise _did_not_start(env, managed)
         time.sleep(0.01)
@@ -84,6 +84,19 @@ def _refusing_our_version(paths: Paths) -> Process | None:
     return None
 
 
+def predates_installation(env: Mapping[str, str]) -> bool:
+    """Whether our files were installed after the service started. An upgrade may keep the version's number."""
+    record = Paths(env).service_record
+    return bool(recall(record)) and record.stat().st_mtime < Path(__file__).stat().st_ctime
+
+
+def restart(env: Mapping[str, str]) -> None:
+    """The successor takes up its runs."""
+    if process := _process(Paths(env)):
+        process.end(signal.SIGTERM, _END_SECONDS)
+    _start(env).close()
+
+
 def is_running(env: Mapping[str, str]) -> bool:
     return _process(Paths(env)) is not None
 
@@ -95,7 +108,7 @@ def _process(paths: Paths) -> Process | None:
     if channel := connect(paths):
         with channel.connection, suppress(OSError):
             pid, _ = peer_of(channel.connection)
-            if os.fsencode(f"HOME={paths.home}") in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+            if environment_of(pid).get("HOME") == str(paths.home):
                 return identify(pid)
     return None
 
@@ -126,4 +139,4 @@ def _did_not_start(env: Mapping[str, str], managed: bool) -> AssistantError:
     else:
         said = output.read_text(errors="replace")[-400:] if output.exists() else ""
     what = f"The assistant service did not start. {one_line(said, 400)}".strip()
-    return AssistantError("service.not-started", what, _SETUP)
+    return AssistantError("service.not-started", what, SETUP)

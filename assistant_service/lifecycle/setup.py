@@ -9,6 +9,7 @@ from typing import Any
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.files import write_private
+from assistant_service.core.fixes import ADOPT
 from assistant_service.core.settings import (
     ENABLED,
     ENDPOINT,
@@ -24,7 +25,7 @@ from assistant_service.hermes.access import new_key, stored_key
 from assistant_service.hermes.adoption import Adoption, find_adoption
 from assistant_service.hermes.profile import dump_dotenv, dump_yaml
 from assistant_service.hermes.program import Hermes, choose_hermes, inspect_hermes, version_warning
-from assistant_service.lifecycle import gateway
+from assistant_service.lifecycle import gateway, service
 from assistant_service.lifecycle.desktop_files import desktop_files
 from assistant_service.lifecycle.files import Wanted, hermes_files, make_profile_folders, overlay_of, unit_files
 from assistant_service.lifecycle.installation import Installation
@@ -72,6 +73,8 @@ def plan_setup(env: Mapping[str, str], options: SetupOptions) -> Plan:
         plan.actions.append(partial(reload_bus, env))
     _plan_adoption(plan, installation, copy_key=options.copy_key)
     _plan_restart(plan, installation, needed=any(file.path != profile.skill for file in written))
+    if service.predates_installation(env):
+        plan.add("Restart the service, which runs an earlier installation", partial(service.restart, env))
     return plan
 
 
@@ -117,7 +120,7 @@ def _plan_file(plan: Plan, installation: Installation, file: Wanted, *, adopt: b
     step = f"Write {file.purpose}, {paths.show(file.path)}"
     if not file.in_place and standing in (Standing.EDITED, Standing.FOREIGN):
         if not (file.guarded or adopt):
-            fix = "horneroctl assistant setup --adopt --yes"
+            fix = ADOPT  # X
             if file.path.parent == paths.units and not is_our_unit(paths, file.path.name):
                 what = f"{file.path} was not written by this program. Adopting replaces it, and keeps a copy."
                 raise AssistantError("setup.foreign-unit", what, fix)

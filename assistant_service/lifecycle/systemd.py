@@ -7,6 +7,7 @@ from pathlib import Path
 
 from assistant_service.core import exec
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import DOCTOR
 from assistant_service.core.paths import Paths
 from assistant_service.core.text import one_line
 
@@ -98,5 +99,5 @@ class Systemd:
         done = exec.run(["systemctl", "--user", *arguments], self._env, seconds=seconds)
         if done.status != 0:
             what = f"`systemctl --user {' '.join(arguments[:2])}` failed: {one_line(done.stderr)}"
-            raise AssistantError("systemd.failed", what, "horneroctl assistant doctor")
+            raise AssistantError("systemd.failed", what, DOCTOR)
         return done.stdout

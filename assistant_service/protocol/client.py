@@ -8,6 +8,7 @@ from assistant_service import __version__
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
+from assistant_service.core.fixes import DOCTOR, RESTART_ALL
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import recall
 from assistant_service.protocol.channel import Channel, Disconnected
@@ -59,7 +60,7 @@ class Client:
                 channel.close()
             failures = failures + 1 if self._seen == before else 0
         what = "The assistant service keeps dropping the connection."
-        raise AssistantError("service.lost", what, "horneroctl assistant doctor")
+        raise AssistantError("service.lost", what, DOCTOR)
 
     def _receive(self, channel: Channel, on_event: Callable[[Event], None], on_tick: Callable[[], None]) -> Outcome:
         while True:
@@ -69,8 +70,9 @@ class Client:
                     break
                 on_tick()
             else:
-                restart = "horneroctl assistant disable --yes && horneroctl assistant enable --yes"
-                raise AssistantError("service.unresponsive", "The assistant service has stopped answering.", restart)
+                raise AssistantError(
+                    "service.unresponsive", "The assistant service has stopped answering.", RESTART_ALL
+                )
             message = channel.receive_whole()
             if "outcome" in message:
                 return Outcome(**message["outcome"])

@@ -13,6 +13,7 @@ from assistant_service.core.files import locked
 from assistant_service.core.settings import ON_DEMAND
 from assistant_service.lifecycle import gateway as process
 from assistant_service.lifecycle import service
+from assistant_service.lifecycle.gateway_log import gateway_log
 from assistant_service.lifecycle.health import State, survey, unit_facts
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
 from assistant_service.lifecycle.probe import warm_up
@@ -115,5 +116,5 @@ def run() -> Outcome:
 @click.option("--lines", "-n", type=click.IntRange(1, 10_000), default=50, show_default=True, help="From each source.")
 def logs(lines: int) -> Outcome:
     """Show the end of Hermes's own log, then of what it printed. Secrets are masked."""
-    found = process.logs(Installation.load(os.environ), lines).splitlines()
+    found = gateway_log(Installation.load(os.environ), lines).splitlines()
     return Outcome("\n".join(found) or "The gateway has logged nothing yet.", {"lines": len(found)}, {"lines": found})

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from assistant_service.core import exec
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError, explain
+from assistant_service.core.fixes import DOCTOR
 from horneroctl.companion.background import Background
-from horneroctl.companion.problems import DOCTOR
 
 _SECONDS = 300
 

@@ -8,10 +8,11 @@ from functools import partial
 from PySide6.QtCore import Signal, Slot
 
 from assistant_service.core.envelope import Outcome
+from assistant_service.core.fixes import DOCTOR, SETUP
 from assistant_service.core.paths import Paths
 from horneroctl.companion.changes import FolderWatch
 from horneroctl.companion.command_line import CommandLine
-from horneroctl.companion.problems import BUTTONS, DOCTOR, SETUP, failure_in, problem_from, shown
+from horneroctl.companion.problems import BUTTONS, failure_in, problem_from, shown
 from horneroctl.companion.published import Published
 
 _WAKE_EVERY_SECONDS = 60

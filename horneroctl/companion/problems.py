@@ -2,21 +2,17 @@
 
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import DOCTOR, ENABLE, RESTART_ALL, RESTART_GATEWAY, SETUP, START_GATEWAY
 from assistant_service.core.text import clean
-
-ENABLE = "horneroctl assistant enable --yes"
-SETUP = "horneroctl assistant setup --yes"
-DOCTOR = "horneroctl assistant doctor"
-_START = "horneroctl assistant gateway start --yes"
 
 # Whole commands, since a message can quote a provider, and so can end in any "Run:" line at all.
 BUTTONS = {
     ENABLE: "Enable",
     SETUP: "Set up…",
     DOCTOR: "Check everything",
-    _START: "Start the gateway",
-    f"horneroctl assistant gateway stop --yes && {_START}": "Restart the gateway",
-    f"horneroctl assistant disable --yes && {ENABLE}": "Restart the assistant",
+    START_GATEWAY: "Start the gateway",
+    RESTART_GATEWAY: "Restart the gateway",
+    RESTART_ALL: "Restart the assistant",
 }
 
 

@@ -15,9 +15,10 @@ from PySide6.QtDBus import (
 )
 
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import DOCTOR
 from assistant_service.protocol.messages import BUS_NAME, BUS_PATH
 from horneroctl.companion.background import Background
-from horneroctl.companion.problems import DOCTOR, problem_from
+from horneroctl.companion.problems import problem_from
 
 UNREACHABLE = "service.unreachable"
 _PATIENCE_MS = 180_000  # a question may have to start the gateway

@@ -208,7 +208,7 @@ def test_a_broken_policy_blocks_and_names_its_line(desk):
     assert "policy" in desk.run("doctor", "--json").data["failed"]
 
 
-@pytest.mark.parametrize("api_mode", ["chat_completions", "codex_responses"])
+@pytest.mark.parametrize("api_mode", ["chat_completions", "codex_responses", "anthropic_messages"])
 def test_policy_test_proves_the_gate_without_a_request_to_the_provider(desk, api_mode):
     with (desk.profile / "config.yaml").open("a") as config:
         config.write(f"  api_mode: {api_mode}\n")

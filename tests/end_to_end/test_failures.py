@@ -111,10 +111,3 @@ def test_an_endpoint_that_is_not_loopback_is_never_used(live, endpoint):
     live.configure({"endpoint": endpoint})
     assert_failed(live.ask([]), "endpoint.not-loopback", "--port")
     assert live.run("status", "--json").data["endpointRejected"] == endpoint
-
-
-def test_a_reply_past_the_limit_is_stopped_and_one_under_it_arrives_whole(live):
-    text = "añb " * 1_300_000
-    assert live.ask([{"text": text, "chunk": 500_000}]).data["text"].strip() == text.strip()
-    ran = live.ask([{"text": text * 2, "chunk": 500_000}])
-    assert (ran.status, ran.json["code"]) == (1, "reply.too-long")

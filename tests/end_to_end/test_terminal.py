@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from support.home import eventually
 from support.terminal import Terminal
 
 REPLY = "## Memory\n\n**Firefox** holds [signal:caution]most of it[/signal]. " + "More words follow here. " * 8 + "End."
@@ -97,3 +98,15 @@ def test_model_setup_opens_the_picker_of_hermes_on_our_profile(assistant):
         terminal.await_text("Select provider")
         [picker] = [each for each in assistant.home.processes() if each.cmdline()[-1:] == ["model"]]
         assert picker.environ()["HERMES_HOME"] == str(assistant.profile)
+
+
+def test_chat_wakes_an_on_demand_gateway_while_the_person_types(assistant):
+    assistant.set_up("--on-demand")
+    assert (assistant.run("chat", input="").status, assistant.home.processes()) == (0, [])
+    with closing(Terminal(assistant.home)) as terminal:
+        terminal.command("horneroctl assistant chat")
+        eventually(assistant.gateways)
+        assert assistant.model.requests == []
+        terminal.type("Hello")
+        terminal.await_text("Hello from the model.")
+    assert (len(assistant.gateways()), len(assistant.model.requests)) == (1, 1)

@@ -1,6 +1,7 @@
 """An upgrade replaces the files on disk, and leaves the service and the commands that were running as they were."""
 
 import json
+import os
 import sys
 from contextlib import contextmanager
 
@@ -87,3 +88,14 @@ def test_disable_ends_an_older_service_and_its_run(live):
 
         assert (older.end()["ok"], service.wait(30), live.home.processes()) == (False, 0, [])
         assert live.run("events", older.run_id, "--json").json["code"] == "run.cancelled"
+
+
+def test_setup_restarts_a_service_that_started_before_the_files_were_installed(live):
+    live.ask([{"text": "Awake."}])
+    [service] = live.services()
+    live.must("setup", "--yes")
+    assert live.services() == [service]
+    os.utime(live.state / "assistant-service.pid", (0, 0))
+    assert "Restart the service" in live.must("setup", "--yes").out
+    assert (len(live.services()), service in live.services()) == (1, False)
+    assert live.ask([{"text": "Again."}]).data["text"] == "Again."

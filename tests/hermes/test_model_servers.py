@@ -169,3 +169,10 @@ def test_a_name_in_an_error_cannot_add_to_the_command_that_is_offered():
     words = "Model x; echo $(id) has a context window of 8,192 tokens"
     fix = failure_of(Ended(Status.FAILED, "failed", error=words), "").fix
     assert fix == "horneroctl assistant model set ID --context 65536 --yes"
+
+
+@pytest.mark.parametrize(("library", "extra"), [("anthropic", "anthropic"), ("boto3", "bedrock")])
+def test_a_providers_missing_library_is_answered_with_the_extra_that_brings_it(library, extra):
+    words = f"The '{library}' package is required for the provider. Install it with: pip install {library}"
+    failure = failure_of(Ended(Status.FAILED, "failed", error=words), "")
+    assert (failure.code, f"hermes-agent[homeassistant,{extra}]" in failure.fix) == ("hermes.no-library", True)

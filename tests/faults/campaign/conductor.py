@@ -69,10 +69,11 @@ class Campaign:
             self.footprints.append(Footprint.of(self._survivor))
 
     def conclude(self):
-        """The last fault: with nobody left to start another service, all must still go away."""
+        """The last fault: the successor of a killed service must stop a gateway that it did not start."""
         self._check_growth()
+        self._assistant.kill([self._survivor])
         self._assistant.configure({"gateway.idleSeconds": 1})
-        self._survivor.kill()
+        self._probe()
         left = self._assistant.home.processes
         require(_comes_true(lambda: not left(), _PATIENCE / 2), "process left", left())
         invariants.check_history(self._record, self._history.everything())

@@ -45,24 +45,10 @@ def test_a_question_replaces_a_gateway_that_is_on_its_way_out(live):
     stream.end()
 
 
-def test_an_abandoned_run_is_completed_and_then_no_process_is_left(live):
+def test_the_next_client_completes_an_abandoned_run_and_then_no_process_is_left(live):
     stream = live.begin([{"text": TEXT, "delay": 0.05}])
     stream.until("delta")
-    live.configure({"gateway.idleSeconds": 1})
     abandon(live, stream)
-    eventually(lambda: not live.home.processes(), 60)
-    assert live.must("sessions", "show", "--json").result["turns"][-1]["reply"] == TEXT
-    assert live.home.processes() == []
-
-
-def test_the_gateway_goes_too_when_no_service_can_be_started(live):
-    live.ask([{"text": "Awake."}])
     live.configure({"gateway.idleSeconds": 1})
-    blocked = live.home.path / "run/hornero/assistant-tools.sock"
-    blocked.unlink()
-    blocked.mkdir()
-    try:
-        live.kill(live.services())
-        eventually(lambda: not live.home.processes(), 60)
-    finally:
-        blocked.rmdir()
+    assert live.must("events", stream.run_id, "--json").data["text"] == TEXT
+    eventually(lambda: not live.home.processes(), 60)

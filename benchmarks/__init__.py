@@ -1,0 +1,1 @@
+"""The speed and cost of the whole product, beside its peers. `scripts/bench` runs it."""

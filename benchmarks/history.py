@@ -1,0 +1,66 @@
+"""Whether a long history slows anything down."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from assistant_service.core.events import Event, Mode, Status
+from assistant_service.store.conversations import Conversations
+from assistant_service.store.database import Database
+from assistant_service.store.runs import Call, RunRecord, Runs
+from benchmarks.measuring import Row, medians, ms, whole
+from benchmarks.rig import GREETING, REPLY, ready_assistant
+
+_SIZES = (1000, 10_000)
+_WORDS = [f"word{number}" for number in range(5000)]
+_SEARCHES = {"a common word": "memory", "a rare word": "word4321", "no match": "absent", "punctuation": "/no/such"}
+
+
+def long_history(rounds: int) -> Iterator[Row]:
+    with ExitStack() as stack:
+        small, large = (stack.enter_context(ready_assistant()) for _ in _SIZES)
+        for assistant, count in zip((small, large), _SIZES, strict=True):
+            _fill(assistant.state / "assistant.db", count)
+        for words, expect in ((("ask", GREETING), REPLY), (("sessions", "list"), "older ones")):
+            trials = {"small": small, "large": large}
+            timed = {name: whole(each.home, "assistant", *words, expect=expect) for name, each in trials.items()}
+            took = medians(timed, 2 * rounds)
+            ratio = took["large"] / took["small"]
+            figure = f"{ms(took['large'])}, {ratio:.2f} times {ms(took['small'])}"
+            name = " ".join(word for word in words if word != GREETING)
+            yield Row(f"`{name}` with 10,000 conversations, against 1,000", figure, "1.2 at most", ratio <= 1.2)
+
+        stored = Conversations(stack.enter_context(closing(Database(large.state / "assistant.db"))))
+        inside = medians({name: partial(_search, stored, text) for name, text in _SEARCHES.items()}, rounds)
+        search = partial(whole, large.home, "assistant", "sessions", "search", expect="")
+        outside = medians({name: search(text) for name, text in _SEARCHES.items()}, rounds)
+    for name, took in inside.items():
+        figure = f"{ms(took)}; the whole command {ms(outside[name])}"
+        yield Row(f"Searching the 10,000: {name}", figure, "under 100 ms", took < 0.1)
+
+
+def _search(stored: Conversations, text: str) -> float:
+    start = time.perf_counter()
+    stored.search(text, 50)
+    return time.perf_counter() - start
+
+
+def _fill(path: Path, count: int) -> None:
+    """Each conversation has a question, a tool call, and a reply of 120 words in 30 deltas."""
+    chance, weights = random.Random(1), [1 / rank for rank in range(1, len(_WORDS) + 1)]
+    with closing(Database(path)) as database, database.transaction():
+        conversations, runs = Conversations(database), Runs(database)
+        for number in range(count):
+            words = chance.choices(_WORDS, weights, k=128)
+            question = f"why is memory {' '.join(words[:8])}?"
+            conversation = conversations.create(question, Mode.AGENT)
+            record = RunRecord(f"r-{number}", conversation.id, Mode.AGENT, "scripted", question, "", {}, time.time())
+            runs.create(record)
+            deltas = [" ".join(words[at : at + 4]) + " " for at in range(8, 128, 4)]
+            runs.add_events(record.id, [Event("delta", text, seq=seq) for seq, text in enumerate(deltas, 1)])
+            runs.add_call(record.id, Call(f"c-{number}", "system_memory", True, "Memory.", f'"{"x" * 1000}"'))
+            runs.finish(replace(record, status=Status.COMPLETED, reply="".join(deltas)))

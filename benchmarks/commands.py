@@ -1,12 +1,13 @@
 """How long commands take, and what they send."""
 
 import json
+import statistics
 import sys
 import time
 from collections.abc import Iterator
 
 from assistant_service.core.paths import shipped
-from benchmarks.measuring import Row, Trial, medians, ms, until_text, whole
+from benchmarks.measuring import Row, Trial, in_rounds, medians, medians_of, ms, until_text, whole
 from benchmarks.peers import peers
 from benchmarks.rig import GREETING, GROUNDED, REPLY, bare_run, ready_assistant, scratch_home
 from support.assistant import Assistant
@@ -37,11 +38,12 @@ def first_text(rounds: int) -> Iterator[Row]:
             for place in ("pipe", "terminal")
         }
         others = {"bare": lambda: _bare_first_text(assistant), "click": _click(assistant.home)}
-        took = medians(trials | others, 3 * rounds)
+        took = medians_of(times := in_rounds(trials | others, 5 * rounds))
     yield Row("First text from the bare gateway", ms(took["bare"]))
+    yield Row("Python importing click", ms(took["click"]))
     for place in trials:
-        beyond = took[place] - took["bare"] - took["click"]
-        figure = f"{ms(took[place])}: the gateway, {ms(took['click'])} of Python with click, and {beyond * 1000:.0f} ms"
+        beyond = statistics.median(each[place] - each["bare"] - each["click"] for each in times)
+        figure = f"{ms(took[place])}: {beyond * 1000:.0f} ms more than those two"
         yield Row(f"First text of `ask`, to a {place}", figure, "40 ms more at most", beyond <= 0.04)
 
 
@@ -129,4 +131,9 @@ def _faster(measure: str, theirs: float | None, ours: float, least: int | None) 
     if theirs is None:
         return Row(measure, "not installed", target, False if least else None)
     ratio = theirs / ours
-    return Row(measure, f"{ms(theirs)}, {ratio:.2g} times as long", target, ratio >= least if least else None)
+    return Row(
+        measure,
+        f"{ms(theirs)}, {ratio:.{1 if ratio > 1 else 2}f} times as long",
+        target,
+        ratio >= least if least else None,
+    )

@@ -32,10 +32,17 @@ def ms(seconds: float) -> str:
     return f"{seconds * 1000:,.{1 if seconds < 0.02 else 0}f} ms"
 
 
-def medians(trials: Mapping[str, Trial], rounds: int) -> dict[str, float]:
+def in_rounds(trials: Mapping[str, Trial], rounds: int) -> list[dict[str, float]]:
     """Each round runs every trial once, so that a busy moment falls on all alike. One more round warms the caches."""
-    times = [{name: trial() for name, trial in trials.items()} for _ in range(rounds + 1)][1:]
-    return {name: statistics.median(each[name] for each in times) for name in trials}
+    return [{name: trial() for name, trial in trials.items()} for _ in range(rounds + 1)][1:]
+
+
+def medians(trials: Mapping[str, Trial], rounds: int) -> dict[str, float]:
+    return medians_of(in_rounds(trials, rounds))
+
+
+def medians_of(times: list[dict[str, float]]) -> dict[str, float]:
+    return {name: statistics.median(each[name] for each in times) for name in times[0]}
 
 
 def whole(home: Home, *arguments: str, expect: str, program: object = None) -> Trial:

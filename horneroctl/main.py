@@ -1,5 +1,6 @@
 """The entry point: the hand-over, and an exit code for what goes wrong with the standard streams."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -11,6 +12,7 @@ def main() -> int:
     arguments = sys.argv[1:]
     hand_over(arguments)
     _reopen_closed_streams()
+    gc.set_threshold(20_000)  # collecting during the imports finds nothing, and takes milliseconds
     try:
         from horneroctl.dispatch import dispatch
 
@@ -24,6 +26,7 @@ def main() -> int:
             with suppress(OSError):
                 os.write(2, f"The output could not be written: {error.strerror}.\n".encode())
         return 1
+    gc.freeze()  # and so does collecting on the way out
     return status
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from assistant_service.core.errors import AssistantError
-from assistant_service.core.processes import stat_fields
 
 _PROC = Path("/proc")
 
@@ -148,6 +147,8 @@ def _writes_to(pid: int, ends: set[str]) -> bool:
 
 
 def _lineage() -> set[int]:
+    from assistant_service.core.processes import stat_fields
+
     found, pid = set(), os.getpid()
     with suppress(OSError):
         while pid and pid not in found:

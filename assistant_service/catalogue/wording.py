@@ -75,6 +75,16 @@ def terms(text: str) -> tuple[tuple[tuple[tuple[str, ...], ...], ...], ...]:
     )
 
 
+@cache
+def _by_first_word(text: str) -> Mapping[str, list[int]]:
+    """The numbers of the terms that can begin with each word. `@` stands for every shared name."""
+    index = defaultdict(list)
+    for number, term in enumerate(terms(text)):
+        for word in term[0][0]:
+            index["@" if word[0] == "@" else word].append(number)
+    return index
+
+
 def words_in(*texts: str) -> frozenset[str]:
     return frozenset(word for text in texts for word in re.findall(r"@?\w+", text) if word[0] != "@")
 
@@ -132,7 +142,9 @@ class Wording:
 
     def find(self, text: str) -> list[Place]:
         """The positions of the words of each term that occurs."""
-        return [place for term in terms(text) for place in self._term(term)]
+        every, index = terms(text), _by_first_word(text)
+        numbers = {number for word in (*self._positions, "@") for number in index.get(word, ())}
+        return [place for number in sorted(numbers) for place in self._term(every[number])]
 
     def _term(self, parts: Sequence[Sequence[Sequence[str]]]) -> list[Place]:
         places = self._part(parts[0])

@@ -26,7 +26,8 @@ from assistant_service.core.text import clean
 from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.readiness import Readiness
-from assistant_service.protocol.messages import Grant, Question
+from assistant_service.protocol.grant import Grant
+from assistant_service.protocol.messages import Question
 from assistant_service.store.conversations import Conversation, Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Plans

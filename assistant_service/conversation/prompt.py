@@ -66,8 +66,9 @@ def history(newest_first: Iterable[RunRecord], budget: int) -> list[Json]:
 
 def evidence(gate: Gate, caller: Caller, question: str) -> str:
     """The results of the fast tools that the question calls for, which spare the model a request."""
-    allowed = gate.visible(caller.mode)
-    names = [tool.name for tool in route(question) if tool.fast and tool.name in allowed]
+    fitting = [tool.name for tool in route(question) if tool.fast]
+    allowed = gate.visible(caller.mode) if fitting else []
+    names = [name for name in fitting if name in allowed]
     names = [name for name in names if gate.policy.local(name, {}).action is Action.ALLOW]
     if not names:
         return ""

@@ -16,7 +16,8 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
 from assistant_service.core.processes import stat_fields
 from assistant_service.protocol.channel import Channel, Disconnected, peer_of
-from assistant_service.protocol.messages import OUTDATED, Grant, Question, Surface, take
+from assistant_service.protocol.grant import Grant
+from assistant_service.protocol.messages import OUTDATED, Question, Surface, take
 
 _ARRIVAL_SECONDS = 0.05  # a client that started us tries the socket every 10 ms
 _FIRST_ANSWER_SECONDS = 1

@@ -117,7 +117,9 @@ def _routes(node: Any, seen: set[int]) -> Iterator[str]:
             yield from _routes(value, seen)
 
 
-def set_model(profile: Profile, name: str, url: str | None, key: str | None, context: int | None) -> None:
+def set_model(
+    profile: Profile, name: str, url: str | None, key: str | None, context: int | None, *, not_ollama: bool
+) -> None:
     """Edit the profile's config.yaml, keeping its comments and everything else in it."""
     from ruamel.yaml import YAML
     from ruamel.yaml.scalarstring import DoubleQuotedScalarString as Quoted
@@ -142,5 +144,10 @@ def set_model(profile: Profile, name: str, url: str | None, key: str | None, con
     section.update({field: Quoted(value) for field, value in texts.items() if value})
     if context:
         section["context_length"] = context
+    # Before every run, Hermes 0.19 asks a local server that it does not know whether it is Ollama. Zero spares that.
+    if not_ollama:
+        section.setdefault("ollama_num_ctx", 0)
+    elif url and section.get("ollama_num_ctx") == 0:
+        del section["ollama_num_ctx"]
     editor.dump(document, output := io.BytesIO())
     write_private(profile.config, comments + output.getvalue())

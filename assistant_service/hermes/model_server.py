@@ -40,7 +40,7 @@ class Served:
 
 
 def served_models(model: Model, seconds: float = 10) -> list[Served]:
-    local = urlsplit(model.url).hostname in ("127.0.0.1", "localhost", "::1")
+    local = _is_local(model.url)
     headers = {"Authorization": f"Bearer {model.key}"} if model.key else {}
     try:
         response = httpx.get(f"{model.url.rstrip('/')}/models", headers=headers, timeout=seconds, trust_env=not local)
@@ -69,6 +69,19 @@ def server_warning(model: Model) -> AssistantError | None:
         return small_context(model.name, served.context, served.trained)
     what = f"The server has {served.context:,} tokens of context, so a long conversation or attachment will not fit."
     return AssistantError("provider.small-context", what)
+
+
+def is_local_but_not_ollama(url: str) -> bool:
+    """False where it cannot be told."""
+    try:
+        tags = f"{url.rstrip('/').removesuffix('/v1')}/api/tags"
+        return _is_local(url) and httpx.get(tags, timeout=_GLANCE_SECONDS, trust_env=False).status_code == 404
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return False
+
+
+def _is_local(url: str) -> bool:
+    return urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
 
 
 def _not_listed(model: Model, error: Exception) -> AssistantError:

@@ -10,7 +10,6 @@ from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event
 from assistant_service.core.fixes import DOCTOR, RESTART_ALL
 from assistant_service.core.paths import Paths
-from assistant_service.core.processes import recall
 from assistant_service.protocol.channel import Channel, Disconnected
 from assistant_service.protocol.messages import OUTDATED
 
@@ -23,6 +22,8 @@ def connect(paths: Paths) -> Channel | None:
     """The service's record names its socket, which is elsewhere if only one of us has XDG_RUNTIME_DIR."""
     if channel := Channel.connect(paths.socket):
         return channel
+    from assistant_service.core.processes import recall  # not on the usual way of a question
+
     service = recall(paths.service_record)
     return Channel.connect(Path(service.note)) if service else None
 

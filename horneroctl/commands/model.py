@@ -109,9 +109,12 @@ def set_command(id: str, url: str | None, key_stdin: bool, context: int | None, 
         raise AssistantError("model.managed", "The model is set by the administrator's policy for Hermes.")
 
     def act() -> Outcome:
+        from assistant_service.hermes.model_server import is_local_but_not_ollama
+
         key = key_from_stdin("server's key") if key_stdin else None
         Receipts(installation.paths).make_folder(installation.profile.home)
-        set_model(installation.profile, id, url, key, context)
+        not_ollama = url is not None and is_local_but_not_ollama(url)
+        set_model(installation.profile, id, url, key, context, not_ollama=not_ollama)
         return _describe_with_warning(installation)
 
     step = f"Use {id}{f' at {url}' if url else ''}, in {installation.paths.show(installation.profile.config)}"

@@ -19,7 +19,8 @@ from assistant_service.core.paths import Paths
 from assistant_service.gate.gate import Gate
 from assistant_service.gate.undo import preview_undo
 from assistant_service.lifecycle.installation import Installation
-from assistant_service.protocol.messages import Grant, Question
+from assistant_service.protocol.grant import Grant
+from assistant_service.protocol.messages import Question
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Plans, PlanState
 from horneroctl.asking import put

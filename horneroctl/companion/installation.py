@@ -122,6 +122,7 @@ class Installation(Published):
         self.publish(problem=problem, disabled=disabled)
         was_usable, self._was_usable = self._was_usable, not disabled
         if not (disabled or was_usable):
+            self._woken = -math.inf
             self.usable.emit()
 
     def _configured(self, check: int, outcome: Outcome) -> None:

@@ -83,6 +83,17 @@ def test_a_question_that_is_refused_goes_back_in_its_box_under_the_fix(desk, sha
     assert window.draft() == "Anyone there?"
 
 
+def test_typing_wakes_an_on_demand_gateway(desk, shared_window):
+    shared_window.focus()
+    desk.must("disable", "--yes")
+    shared_window.sees("State: Off")
+    desk.set_up("--on-demand")
+    shared_window.focus_is("Question")
+    assert desk.gateways() == []
+    eventually(lambda: shared_window.press("a") or desk.gateways())
+    assert desk.model.requests == []
+
+
 def test_a_capability_is_switched_in_the_settings(desk, shared_window):
     window = shared_window
     window.focus()

@@ -176,3 +176,19 @@ def test_a_providers_missing_library_is_answered_with_the_extra_that_brings_it(l
     words = f"The '{library}' package is required for the provider. Install it with: pip install {library}"
     failure = failure_of(Ended(Status.FAILED, "failed", error=words), "")
     assert (failure.code, f"hermes-agent[homeassistant,{extra}]" in failure.fix) == ("hermes.no-library", True)
+
+
+def test_hermes_stops_asking_whether_the_server_is_ollama_unless_it_is(served):
+    served.must("ask", "Hello")
+    before = served.model.asked_if_ollama
+    served.must("ask", "Hello")
+    assert (served.model.asked_if_ollama, "options" in served.model.requests[-1]) == (before, False)
+    served.model.is_ollama = True
+    try:
+        served.use_model()
+    finally:
+        served.model.is_ollama = False
+    assert "ollama_num_ctx" not in (served.profile / "config.yaml").read_text()
+    before = served.model.asked_if_ollama
+    served.must("ask", "Hello")
+    assert served.model.asked_if_ollama > before

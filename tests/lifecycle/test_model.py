@@ -88,6 +88,7 @@ def test_model_set_keeps_the_rest_of_the_file_and_never_sends_one_servers_key_to
         "provider": "custom",
         "base_url": assistant.model.url,
         "api_key": "first-key",
+        "ollama_num_ctx": 0,
     }
     assert "first-key" not in assistant.must("model", "show", "--json").out
 

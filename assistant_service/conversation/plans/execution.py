@@ -10,7 +10,7 @@ from assistant_service.core.events import Event
 from assistant_service.core.processes import identify
 from assistant_service.gate.changes import Preview
 from assistant_service.gate.gate import Gate, plan_caller
-from assistant_service.protocol.messages import Grant
+from assistant_service.protocol.grant import Grant
 from assistant_service.store.changes import Changes, ChangeState
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Evidence, Fact, Plan, Plans, PlanState, Step, digest

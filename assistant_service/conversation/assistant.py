@@ -69,6 +69,11 @@ class Assistant:
                 driver = self._register(installation, record)
                 driver.adopt(self._readiness, partial(self._unregister, record.id))
 
+    def prepare(self) -> Outcome:
+        """Check the gateway now, so that the next question need not."""
+        self._readiness.link(Installation.load(self._env))
+        return Outcome("Ready.")
+
     def ask(self, question: Question, asker: Viewer | None = None) -> None:
         """Start the run, unless it has been started before. What stands in its way is raised, and leaves no trace."""
         self._arriving.append(question.run)

@@ -51,6 +51,8 @@ class Clients:
             raise AssistantError(OUTDATED, f"The running service is version {__version__}, and the client is not.")
         if op == "pending":
             return assistant.pending()
+        if op == "prepare":
+            return assistant.prepare()
         if op == "plan":
             return assistant.carry_out(Grant.from_wire(request), partial(_tell, channel))
         run, after = take(request, "run", str), max(0, take(request, "after", int, 0))

@@ -22,6 +22,7 @@ from horneroctl.cli import group, invocation
 from horneroctl.commands.options import needless_yes
 from horneroctl.commands.status import describe
 from horneroctl.confirmation import Confirmation, confirmed
+from horneroctl.connection import service_client
 
 gateway = group(
     "gateway",
@@ -65,6 +66,9 @@ def start(confirmation: Confirmation) -> Outcome:
         except AssistantError as error:
             error.data.setdefault("state", survey(installation).state)
             raise
+        if started and installation.settings[ON_DEMAND]:
+            with suppress(AssistantError):  # for the question to report
+                service_client().request("prepare", {})
         data = {"state": State.COMPATIBLE, "endpoint": url}
         if started is process.Owner.UNIT:
             data["unit"] = GATEWAY_UNIT

@@ -29,7 +29,7 @@ def test_a_started_gateway_has_loaded_its_agent_without_the_provider_and_is_coun
 
     assistant.must("gateway", "start", "--yes")
 
-    log = (assistant.home.path / PROFILE / "logs/agent.log").read_text()
+    log = (agent_log := assistant.home.path / PROFILE / "logs/agent.log").read_text()
     assert "hornero-probe-warming-" in log
     assert "Turn ended" in log
     assert assistant.model.requests == []
@@ -38,6 +38,7 @@ def test_a_started_gateway_has_loaded_its_agent_without_the_provider_and_is_coun
 
     stream = assistant.begin([{"text": "word " * 5000, "chunk": 5, "delay": 0.005}])
     stream.until("delta")
+    assert agent_log.read_text().count("GET /v1/toolsets") == log.count("GET /v1/toolsets") > 0
     with ThreadPoolExecutor(1) as pool:
         pool.submit(stream.end)
         found = assistant.must("resources", "--json").result

@@ -59,7 +59,7 @@ def check_requests(heard, submissions, stopped):
     for name, requests in list(heard.items()):
         turns = [turn for turn, _ in requests]
         require(submissions[name] <= 1, "run twice", f"Hermes was given {name} {submissions[name]} times")
-        if name in stopped and submissions[name] == 1 and turns[-2:-1] == turns[-1:]:
+        if name in stopped and submissions[name] == 1 and len(turns) > 1 and turns[-2] == turns[-1]:
             repeats += 1
             turns.pop()
         require(len(turns) == len(set(turns)), "run twice", f"the model was sent {name} for the turns {turns}")

@@ -62,7 +62,7 @@ def dispatch(arguments: list[str]) -> int:
         if [word for word in words if not word.startswith("-")][:3] == ["assistant", "policy", "hook"]:
             print(_HOOK_BLOCK)
             return 0
-        return _print_error(call, error)
+        return _print_error(call, words, error)
     if outcome is None:
         return 0
     _print(call, outcome)
@@ -81,9 +81,10 @@ def _print_version(call: Invocation) -> int:
     return 0
 
 
-def _print_error(call: Invocation, error: Exception | KeyboardInterrupt) -> int:
+def _print_error(call: Invocation, words: list[str], error: Exception | KeyboardInterrupt) -> int:
     from assistant_service.core.envelope import Outcome
     from assistant_service.core.errors import AssistantError, UsageError, explain
+    from horneroctl.commands.assistant import assistant
     from horneroctl.interrupted import Interrupted
 
     if isinstance(error, KeyboardInterrupt):
@@ -92,6 +93,8 @@ def _print_error(call: Invocation, error: Exception | KeyboardInterrupt) -> int:
     elif isinstance(error, click.UsageError):
         command = error.ctx.command if error.ctx else root
         example = command.examples[0] if isinstance(command, Command) else "--help"
+        if command is root and words and words[0] in assistant.lazy:
+            example = f"assistant {words[0]}"
         what = f"{error.format_message()}\nExample: horneroctl {example}"
         problem, status = UsageError(f"{call.command.split()[0]}.usage", what), 2
     else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assistant_service.catalogue.display import counted
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.fixes import ADOPT, SETUP
 from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND
@@ -154,7 +155,7 @@ def _gateway(installation: Installation) -> str:
 def _history(installation: Installation) -> str:
     database = Database(installation.paths.database, create=False)
     try:
-        return f"{Conversations(database).count()} conversations"
+        return counted(Conversations(database).count(), "conversation")
     finally:
         database.close()
 

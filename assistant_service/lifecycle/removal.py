@@ -15,6 +15,7 @@ from assistant_service.lifecycle.receipts import Receipts, Standing
 from assistant_service.lifecycle.session_bus import reload_bus
 from assistant_service.lifecycle.systemd import GATEWAY_UNIT, SERVICE_UNIT, Systemd
 from assistant_service.lifecycle.units import is_our_unit
+from assistant_service.protocol.messages import APPLICATION
 
 
 def plan_disable(env: Mapping[str, str]) -> Plan:
@@ -88,6 +89,8 @@ def _plan_purge(plan: Plan, paths: Paths, receipts: Receipts, profiles: list[Pat
             )
     for path in _settings_and_history(paths):
         plan.add(f"Delete {paths.show(path)}", partial(path.unlink, missing_ok=True))
+    if (cache := paths.cache_home / APPLICATION).is_dir():
+        plan.add(f"Delete the window's cache, {paths.show(cache)}", partial(shutil.rmtree, cache, ignore_errors=True))
     plan.actions += [receipts.remove_empty_folders, partial(_remove_bookkeeping, paths)]
 
 

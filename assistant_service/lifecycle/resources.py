@@ -72,7 +72,7 @@ def _roles(env: Mapping[str, str]) -> dict[psutil.Process, str]:
             if pid:
                 main = psutil.Process(pid)
                 roles |= dict.fromkeys([main, *main.children(recursive=True)], role)
-    return roles | dict.fromkeys(_windows(paths.home), "window")
+    return roles | dict.fromkeys(open_windows(paths.home), "window")
 
 
 def _gateway(env: Mapping[str, str]) -> int | None:
@@ -85,7 +85,7 @@ def _gateway(env: Mapping[str, str]) -> int | None:
     return state.pid if systemd.reads_ours(GATEWAY_UNIT, state) else None
 
 
-def _windows(home: Path) -> Iterator[psutil.Process]:
+def open_windows(home: Path) -> Iterator[psutil.Process]:
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             words = [word.rpartition("/")[2] for word in process.cmdline() if not word.startswith("-")]

@@ -43,7 +43,7 @@ def chat(mode: Mode | None, session: str | None, continue_last: bool) -> Outcome
     if interactive and not invocation().quiet:
         print(_HELP, file=sys.stderr)
     new, code = False, None
-    while (line := _read(interactive)) not in (None, "/exit", "/quit"):
+    while (line := _read(interactive)) not in (None, "/exit", "/quit", "exit", "quit"):
         if line == "/new":
             session, continue_last, new = None, False, True
             print("A new conversation.", file=sys.stderr)

@@ -29,7 +29,11 @@ def resources(seconds: int) -> Outcome:
     totals = {"enabled": enabled, "memoryBytes": memory, "cpuPercent": cpu}
     summary = f"{counted(len(costs), 'process', 'processes')}, {size(memory)} of memory, {cpu:g}% of a core."
     if costs:
-        lines = [summary, "", *table([_HEADINGS, *map(_row, costs)])]
+        lines = [
+            summary if enabled else f"{summary} The assistant is disabled.",
+            "",
+            *table([_HEADINGS, *map(_row, costs)]),
+        ]
     else:
         lines = [f"{summary} The assistant is {'enabled, and nothing of it is running' if enabled else 'disabled'}."]
     data = totals | {"processes": len(costs), "pids": [each.pid for each in costs]}

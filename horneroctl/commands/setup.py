@@ -11,6 +11,7 @@ import click
 
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.paths import Paths
 from assistant_service.core.settings import HERMES_PATH, ON_DEMAND
 from assistant_service.hermes.model import no_provider
 from assistant_service.lifecycle import gateway
@@ -18,6 +19,7 @@ from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.plan import Plan, carry_out
 from assistant_service.lifecycle.readiness import not_running
 from assistant_service.lifecycle.removal import plan_disable, plan_removal
+from assistant_service.lifecycle.resources import open_windows
 from assistant_service.lifecycle.setup import SetupOptions, offered_adoption, plan_enable, plan_setup
 from horneroctl.cli import command
 from horneroctl.confirmation import Confirmation, confirmed
@@ -53,7 +55,8 @@ def setup(
     if remove:
         if options != SetupOptions():
             raise click.UsageError("--remove takes only --purge.")
-        return _apply(confirmation, partial(plan_removal, os.environ, purge=purge), lambda: "The assistant is removed.")
+        removal = partial(plan_removal, os.environ, purge=purge)
+        return _apply(confirmation, removal, lambda: f"The assistant is removed{_open_window()}.")
     if confirmation.interactive:
         plan_setup(os.environ, options)  # what is missing is told before any question is put
         options = _offer_choices(options)
@@ -111,7 +114,11 @@ def _what_still_runs() -> str:
         if not (endpoint := Installation.load(os.environ).endpoint).is_free():
             stranger = f"We have no record of starting what listens at {endpoint.url}, so it was left alone."
             return f"The assistant is disabled. {stranger}"
-    return "The assistant is disabled, and nothing of it is running."
+    return f"The assistant is disabled{_open_window() or ', and nothing of it is running'}."
+
+
+def _open_window() -> str:
+    return ", but its window is open until you close it" if any(open_windows(Paths().home)) else ""
 
 
 def _what_next(done: str) -> str:

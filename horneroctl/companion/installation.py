@@ -22,6 +22,7 @@ class Installation(Published):
     """`problem` stands in the way of every question. `failure` is what went wrong with the last change."""
 
     usable = Signal()
+    mended = Signal()
     reported = Signal(str, str, str)  # a title, plain lines, and the fix that waits for a yes, if any
 
     def __init__(self, paths: Paths) -> None:
@@ -107,6 +108,8 @@ class Installation(Published):
                 self._change(commands[1:])
                 return
             self.publish(working=False, failure=failure_in(outcome))
+            if outcome.ok:
+                self.mended.emit()
             self.check()
 
         self.publish(working=True, failure=None)

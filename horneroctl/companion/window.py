@@ -69,6 +69,7 @@ def run_window(application: QGuiApplication) -> bool:
     chat = Chat(service, look.shows_words)
     installation.changed.connect(lambda: look.follow(installation.values["settings"]))
     installation.usable.connect(history.refresh)
+    installation.mended.connect(chat.dismiss)
     chat.troubled.connect(installation.check)
     installation.check()
 

@@ -112,3 +112,14 @@ def test_commands_load_only_what_they_need(home, module, unwanted):
     loaded = home.run("-c", f"import sys, {module}; print(*sys.modules)", program=sys.executable).out.split()
     assert module in loaded
     assert not unwanted & set(loaded)
+
+
+def test_a_command_that_lacks_the_word_assistant_is_shown_with_it(home):
+    ran = home.run("doctor")
+    assert (ran.status, "horneroctl assistant doctor" in ran.err) == (2, True)
+
+
+def test_purge_takes_the_windows_cache(home):
+    cache = home.write(".cache/org.hornero.Assistant/qmlcache/Main.qmlc", "")
+    assert home.run("assistant", "setup", "--remove", "--purge", "--yes").status == 0
+    assert list(cache.parents[2].iterdir()) == []

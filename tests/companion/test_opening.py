@@ -44,6 +44,7 @@ def test_the_window_is_counted_for_its_own_home_alone(screen, shared_window, hom
     [counted] = screen.home.run("assistant", "resources", "--json").result["processes"]
     assert (counted["role"], counted["memoryBytes"] > 2**24) == ("window", True)
     assert home.run("assistant", "resources", "--json").result["processes"] == []
+    assert "its window is open" in screen.home.run("assistant", "disable", "--yes").out
 
 
 def test_before_setup_the_window_says_so_and_shows_the_plan_before_it_changes_anything(desk, shared_window):

@@ -104,4 +104,5 @@ def _copy(source: socket.socket, target: socket.socket) -> None:
     with suppress(OSError):
         while piece := source.recv(65536):
             target.sendall(piece)
+    with suppress(OSError):  # after a reset too, or the other direction would wait for ever
         target.shutdown(socket.SHUT_RDWR)

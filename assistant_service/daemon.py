@@ -91,8 +91,7 @@ def _take_over(stack: ExitStack, paths: Paths, *, activated: bool) -> bool:
             channel.close()
         if channel or time.monotonic() > deadline:
             what = "The assistant service is running outside this desktop session. It leaves when idle, or restart it."
-            fix = RESTART_ALL  # X
-            refuse_callers(os.environ, AssistantError("service.elsewhere", what, fix), lambda: None)
+            refuse_callers(os.environ, AssistantError("service.elsewhere", what, RESTART_ALL), lambda: None)
             return False
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from assistant_service.conversation.reply import Reply
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import REPLY_LIMIT, Event, Status
-from assistant_service.core.settings import WRITING, Settings
+from assistant_service.core.settings import WRITING, Setting, Settings
 from assistant_service.hermes.wire import Ended
 from assistant_service.lifecycle.readiness import Link
 from assistant_service.signals.rules import Budget, PassedCalls, Rules
@@ -26,6 +26,11 @@ _CITABLE_CALLS = 200
 
 def cancelled() -> AssistantError:
     return AssistantError(CANCELLED, "The run was stopped.")
+
+
+def allow_longer(limit: Setting[int], seconds: int) -> str:
+    """The command that gives a slow model five times as long."""
+    return f"horneroctl assistant config set {limit.key} {min(5 * seconds, limit.most)} --yes"
 
 
 class Run:
@@ -195,7 +200,7 @@ def _endless(seconds: int) -> AssistantError:
     return AssistantError(
         "reply.endless",
         f"The model was still writing after {seconds} s, so the run was stopped. If it is only slow, allow it longer.",
-        f"horneroctl assistant config set {WRITING.key} {min(5 * seconds, WRITING.most)} --yes",
+        allow_longer(WRITING, seconds),
     )
 
 

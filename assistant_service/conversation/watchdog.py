@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from assistant_service.conversation.approvals import Approvals
-from assistant_service.conversation.run import STOP_SECONDS, Run
+from assistant_service.conversation.run import STOP_SECONDS, Run, allow_longer
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.settings import SILENCE
 
@@ -44,5 +44,5 @@ def _silent(seconds: int) -> AssistantError:
     return AssistantError(
         "provider.silent",
         f"The model said nothing for {seconds} s, so the run was stopped. Ask again; if it is only slow, wait longer.",
-        f"horneroctl assistant config set {SILENCE.key} {min(5 * seconds, SILENCE.most)} --yes",
+        allow_longer(SILENCE, seconds),
     )

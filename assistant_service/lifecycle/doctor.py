@@ -122,8 +122,7 @@ def _systemd(installation: Installation) -> str:
         if not (paths.units / unit).exists():
             raise AssistantError("setup.outdated", f"{unit} is not installed.", SETUP)
         if not is_our_unit(paths, unit):
-            fix = ADOPT  # X
-            raise AssistantError("setup.foreign-unit", f"{unit} was not written by this program.", fix)
+            raise AssistantError("setup.foreign-unit", f"{unit} was not written by this program.", ADOPT)
     if names := lacks_network_settings(installation):
         raise Caution(f"The gateway's unit was written without this shell's {', '.join(names)}.", SETUP)
     if not is_sandboxed(paths):

@@ -38,14 +38,19 @@ class Owner(StrEnum):
     FOREGROUND = "foreground"
 
 
-def owner(env: Mapping[str, str]) -> Owner | None:
+def running(env: Mapping[str, str]) -> tuple[Owner, int] | None:
+    """How our gateway was started, and its process id, which is 0 for a unit that is between two processes."""
     paths, systemd = Paths(env), Systemd(env)
     if process := recall(paths.gateway_record):
-        return Owner(process.note.split()[0])
+        return Owner(process.note.split()[0]), process.pid
     if not is_our_unit(paths, GATEWAY_UNIT):
         return None
     state = systemd.state(GATEWAY_UNIT)
-    return Owner.UNIT if state.up and systemd.reads_ours(GATEWAY_UNIT, state) else None
+    return (Owner.UNIT, state.pid) if state.up and systemd.reads_ours(GATEWAY_UNIT, state) else None
+
+
+def owner(env: Mapping[str, str]) -> Owner | None:
+    return found[0] if (found := running(env)) else None
 
 
 def agree(installation: Installation, *, ours: bool) -> Agreement:

@@ -11,8 +11,7 @@ import psutil
 
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import recall
-from assistant_service.lifecycle.systemd import GATEWAY_UNIT, Systemd
-from assistant_service.lifecycle.units import is_our_unit
+from assistant_service.lifecycle.gateway import running
 
 _NAMES = ("horneroctl", "hornero-assistant")
 
@@ -66,23 +65,13 @@ def _roles(env: Mapping[str, str]) -> dict[psutil.Process, str]:
     """A detached gateway is the service's child, so the later role wins. What the window opens is not ours."""
     paths = Paths(env)
     roles: dict[psutil.Process, str] = {}
-    service = recall(paths.service_record)
-    for role, pid in (("service", service and service.pid), ("gateway", _gateway(env))):
+    service, gateway = recall(paths.service_record), running(env)
+    for role, pid in (("service", service and service.pid), ("gateway", gateway and gateway[1])):
         with suppress(psutil.Error):
             if pid:
                 main = psutil.Process(pid)
                 roles |= dict.fromkeys([main, *main.children(recursive=True)], role)
     return roles | dict.fromkeys(open_windows(paths.home), "window")
-
-
-def _gateway(env: Mapping[str, str]) -> int | None:
-    paths, systemd = Paths(env), Systemd(env)
-    if process := recall(paths.gateway_record):
-        return process.pid
-    if not is_our_unit(paths, GATEWAY_UNIT):
-        return None
-    state = systemd.state(GATEWAY_UNIT)
-    return state.pid if systemd.reads_ours(GATEWAY_UNIT, state) else None
 
 
 def open_windows(home: Path) -> Iterator[psutil.Process]:

@@ -120,11 +120,10 @@ def _plan_file(plan: Plan, installation: Installation, file: Wanted, *, adopt: b
     step = f"Write {file.purpose}, {paths.show(file.path)}"
     if not file.in_place and standing in (Standing.EDITED, Standing.FOREIGN):
         if not (file.guarded or adopt):
-            fix = ADOPT  # X
             if file.path.parent == paths.units and not is_our_unit(paths, file.path.name):
                 what = f"{file.path} was not written by this program. Adopting replaces it, and keeps a copy."
-                raise AssistantError("setup.foreign-unit", what, fix)
-            plan.notes.append(f"Kept your edited {paths.show(file.path)}. To replace it: {fix}")
+                raise AssistantError("setup.foreign-unit", what, ADOPT)
+            plan.notes.append(f"Kept your edited {paths.show(file.path)}. To replace it: {ADOPT}")
             return False
         copy = _free_name(file.path)
         plan.actions.append(lambda: write_private(copy, file.path.read_bytes()))

@@ -21,7 +21,7 @@ root = group(
     'assistant ask "why is my system using so much memory?"',
     "system memory",
     "assistant status --json",
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"max_content_width": 100},
     params=[
         *(click.Option([flag], is_flag=True, expose_value=False, help=help) for flag, help in GLOBAL_FLAGS.items()),
         click.Option(["-V", "--version"], is_flag=True, expose_value=False, help="Show the version."),

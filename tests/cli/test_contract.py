@@ -33,6 +33,11 @@ def test_every_help_page_has_an_example_that_parses():
             parse([word for word in words if word not in ("--json", "--quiet")])
 
 
+def test_every_command_has_the_short_help_option_whichever_context_asks():
+    for path, command in every_command():
+        assert command.get_help_option(click.Context(command)).opts == ["-h", "--help"], path
+
+
 @pytest.mark.parametrize("arguments", [[], ["--help"], ["help"], ["help", "assistant"], ["assistant", "ask", "-h"]])
 def test_help_exits_zero(home, arguments):
     ran = home.run(*arguments)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.home import eventually, finish
+from support.home import finish
 from support.terminal import Terminal
 
 SETTINGS = ".config/gtk-3.0/settings.ini"
@@ -253,10 +253,11 @@ def test_on_a_terminal_piped_text_is_no_answer_and_the_default_is_no(desk):
 def test_with_nobody_there_the_question_waits_and_says_how_to_answer(desk):
     desk.model.script = applying("Nord")
     asking = desk.start("ask", "Hello")
-    [waiting] = eventually(lambda: desk.must("pending", "--json").result["pending"])
+    # Before the answer, since a request that is already answered is not shown.
+    hint = next(line for line in asking.stderr if b"To approve:" in line).decode()
+    [waiting] = desk.must("pending", "--json").result["pending"]
     desk.must("approve", waiting["runId"], "approve", "--request", waiting["request"])
-    ran = finish(asking)
-    assert (ran.out, f"--request {waiting['request']}" in ran.err, desk.theme()) == ("Done.\n", True, "Nord")
+    assert (finish(asking).out, f"--request {waiting['request']}" in hint, desk.theme()) == ("Done.\n", True, "Nord")
 
 
 def test_the_printed_command_that_denies_does_so_when_pasted_into_a_shell(desk):

@@ -65,8 +65,13 @@ def test_quickstart_answers_with_no_model_then_with_one_and_says_how_to_remove_i
     assert "assistant model setup" in bare.out
     assert not any(b"stray-key" in path.read_bytes() for path in assistant.profile.rglob("*") if path.is_file())
 
+    assert "companion.lock" not in bare.err
+    home.env["WAYLAND_DISPLAY"] = "absent"
+
     answered = must(home, quickstart, "--model", "scripted", "--url", assistant.model.url, "Hello there")
 
+    installed, bus = home.path / ".local/bin/horneroctl", {"DBUS_SESSION_BUS_ADDRESS": "unix:path=absent"}
+    assert "Qt cannot use the display" in home.run("assistant", "companion", program=installed, env=bus).err
     assert answered.out == "Hello from the model.\n"
     assert "stray-key" not in assistant.model.keys
     assistant.must("disable", "--yes")

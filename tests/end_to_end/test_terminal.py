@@ -65,6 +65,12 @@ def test_chat_keeps_the_conversation_recalls_lines_and_survives_ctrl_c(live, ter
     assert asked == ["First words", "Hello from the model.", "First words"]
 
 
+@pytest.mark.parametrize("word", ["exit", "quit", "/quit"])
+def test_a_word_for_leaving_ends_chat_and_is_no_question(live, word):
+    ran = live.must("chat", input=f"How do I exit vim?\n{word}\nToo late\n")
+    assert (ran.out, len(live.model.requests)) == ("Hello from the model.\n", 1)
+
+
 def test_setup_shows_its_plan_offers_on_demand_and_takes_no_for_an_answer(assistant):
     with closing(Terminal(assistant.home)) as terminal:
         terminal.command("yes | horneroctl assistant setup")

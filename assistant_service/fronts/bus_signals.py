@@ -65,6 +65,8 @@ class Signals(Observer):
                 call = next((each for each in calls if each.id == event.extra["call"]), None)
                 content = {"content": json.loads(call.content)} if call else {}
                 self._emit("ToolChanged", run, event.seq, encode(event.frame() | content))
+            case "notice":
+                self._emit("NoticeGiven", run, event.seq, encode(event.frame()))
             case "approval" | "clarify":
                 self._emit("ApprovalRequested", run, event.seq, encode(event.frame()))
             case "card":

@@ -30,6 +30,7 @@
                   signal            a span's keys; text is its phrase, which the next delta holds too
                   tool              "tool", "call", "state": "started"|"done"|"failed"; "summary" once it has
                                     ended; maybe "note". A refused call fails without having started.
+                  notice            text is a sentence for the person about how this run is being answered
                   approval          text is the whole card as plain lines; "request", "expiresAt" (Unix
                                     seconds), "canApprove", and "card" unless Hermes asked without one
                   card              a red card, for a change that was refused without asking; as approval, but
@@ -144,6 +145,13 @@
 
     <!-- A tool frame. Once the call has ended, the frame also has the call's "content". -->
     <signal name="ToolChanged">
+      <arg name="run" type="s"/>
+      <arg name="seq" type="u"/>
+      <arg name="frame" type="s"/>
+    </signal>
+
+    <!-- A notice frame. -->
+    <signal name="NoticeGiven">
       <arg name="run" type="s"/>
       <arg name="seq" type="u"/>
       <arg name="frame" type="s"/>

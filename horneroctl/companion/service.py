@@ -50,6 +50,7 @@ class Service(QObject):
             "RunStarted": "_started(QString,QString,QString)",
             "TextAdded": "_text(QString,uint,QString,QString)",
             "ToolChanged": "_frame(QString,uint,QString)",
+            "NoticeGiven": "_frame(QString,uint,QString)",
             "ApprovalRequested": "_frame(QString,uint,QString)",
             "ChangeRefused": "_frame(QString,uint,QString)",
             "ApprovalSettled": "_settled(QString,uint,QString,QString)",

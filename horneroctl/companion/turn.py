@@ -12,7 +12,7 @@ from horneroctl.companion.problems import problem_from, shown
 from horneroctl.companion.transcript import Transcript
 
 _LONGEST_QUESTION = 4000
-_ACTIVITY = ("tool", "decision", "refusal")
+_ACTIVITY = ("tool", "notice", "decision", "refusal")
 _SETTLED = {"expired": "Expired, and so denied"}
 
 
@@ -48,6 +48,8 @@ class Turn:
                 yield from self._write(frame["text"])
             case "tool":
                 self._tool(frame)
+            case "notice":
+                self._add({"kind": "notice", "plain": frame["text"]})
             case "approval" | "clarify":
                 self._asked[frame["request"]] = one_line((frame.get("card") or {}).get("question") or frame["text"])
             case "card":

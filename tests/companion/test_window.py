@@ -232,6 +232,16 @@ def test_a_failed_run_shows_what_happened_and_the_fix(desk, window):
     window.sees("horneroctl assistant model setup")
 
 
+def test_the_window_says_when_a_model_cannot_call_tools(desk, window, monkeypatch):
+    refusal = {"status": 400, "body": {"error": {"message": "gemma:2b does not support tools"}}}
+    monkeypatch.setattr(desk.model, "tools_refusal", refusal)
+    desk.model.script = [{"text": "From what I was sent."}]
+    window.ask("Hello")
+    window.sees("End of the reply")
+    window.sees("From what I was sent.")
+    window.sees("This model cannot call tools")
+
+
 def test_an_open_window_lets_the_service_leave_and_does_not_start_it_again(desk, screen, window):
     desk.ask([{"text": "Awake."}])
     with desk.editing(".config/hornero/assistant.json"):

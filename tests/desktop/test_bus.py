@@ -38,6 +38,17 @@ def test_a_question_is_answered_in_signals_with_tool_data_spans_and_states(desk,
     assert bus.state() == "idle"
 
 
+def test_a_notice_is_signalled_as_the_frame_that_a_replay_holds(desk, bus, traffic, monkeypatch):
+    refusal = {"status": 400, "body": {"error": {"message": "gemma:2b does not support tools"}}}
+    monkeypatch.setattr(desk.model, "tools_refusal", refusal)
+    desk.model.script = [{"text": "From what I was sent."}]
+    run = bus.ask()
+    assert traffic.outcome(run)["reply"] == "From what I was sent."
+    seq, frame = traffic.wait(run, "NoticeGiven")
+    [replayed] = [each for each in bus.read("Replay", "su", run, 0)["frames"] if each["type"] == "notice"]
+    assert (seq, json.loads(frame), "cannot call tools" in replayed["text"]) == (replayed["seq"], replayed, True)
+
+
 def test_a_terminals_run_is_joined_midway_with_nothing_lost_or_repeated(desk, bus, traffic):
     reply = " ".join(f"w{number}" for number in range(500))
     stream = desk.begin([{"text": reply, "chunk": 3, "delay": 0.002}], question="Count")

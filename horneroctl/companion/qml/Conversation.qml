@@ -10,7 +10,7 @@ ListView {
     readonly property var files: ({
         question: "QuestionRow.qml", text: "TextRow.qml", code: "CodeRow.qml", cells: "CellsRow.qml",
         rule: "RuleRow.qml", tool: "ToolRow.qml", decision: "DecisionRow.qml", problem: "ProblemRow.qml",
-        refusal: "RefusalRow.qml", ending: "EndingRow.qml", backing: "BackingRow.qml"
+        refusal: "RefusalRow.qml", ending: "EndingRow.qml", backing: "BackingRow.qml", notice: "NoticeRow.qml"
     })
 
     function keepUp() {

@@ -14,7 +14,6 @@ from assistant_service.conversation.activity import Activity
 from assistant_service.conversation.assistant import Assistant
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.files import locked, make_private_folder
-from assistant_service.core.fixes import RESTART_ALL
 from assistant_service.core.paths import Paths
 from assistant_service.core.processes import remember
 from assistant_service.core.settings import GATEWAY_IDLE, ON_DEMAND, SERVICE_IDLE, settings_or_defaults
@@ -27,12 +26,11 @@ from assistant_service.fronts.state import StateBoard, serve_state
 from assistant_service.gate.gate import Gate
 from assistant_service.lifecycle import gateway, heap
 from assistant_service.lifecycle.installation import LOCK_SECONDS, Installation
+from assistant_service.lifecycle.session_bus import JOINING_SECONDS, service_elsewhere
 from assistant_service.lifecycle.supervision import announce_leaving, excuse_start
-from assistant_service.protocol.client import connect
+from assistant_service.protocol.client import is_listening
 from assistant_service.protocol.messages import state_socket
 from assistant_service.store.database import Database
-
-_JOINING_SECONDS = 5  # in which a service that a client has just started takes the name on the bus
 
 
 def serve(env: Mapping[str, str]) -> None:
@@ -81,17 +79,14 @@ def _take_over(stack: ExitStack, paths: Paths, *, activated: bool) -> bool:
     deadline = time.monotonic() + LOCK_SECONDS
     while True:
         try:
-            stack.enter_context(locked(paths.service_lock, _JOINING_SECONDS if activated else 0))
+            stack.enter_context(locked(paths.service_lock, JOINING_SECONDS if activated else 0))
         except AssistantError:
             if not activated:
                 return False  # another client started one first
         else:
             return True
-        if channel := connect(paths):
-            channel.close()
-        if channel or time.monotonic() > deadline:
-            what = "The assistant service is running outside this desktop session. It leaves when idle, or restart it."
-            refuse_callers(os.environ, AssistantError("service.elsewhere", what, RESTART_ALL), lambda: None)
+        if is_listening(paths) or time.monotonic() > deadline:
+            refuse_callers(os.environ, service_elsewhere(), lambda: None)
             return False
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.paths import Paths
-from assistant_service.protocol.client import connect
+from assistant_service.protocol.client import is_listening
 from assistant_service.protocol.messages import Question, Surface
 from horneroctl.cli import invocation
 from horneroctl.connection import service_client
@@ -67,8 +67,7 @@ def _see_through(question: Question, stream: bool | None) -> Outcome:
 
 def _stop(run: str) -> Outcome:
     """Return when Hermes has stopped too. With no service, there is no run to stop."""
-    if channel := connect(Paths()):
-        channel.close()
+    if is_listening(Paths()):
         with suppress(AssistantError):
             return service_client().request("stop", {"run": run})
     return Outcome("", {"runId": run})

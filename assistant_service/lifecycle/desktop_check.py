@@ -1,14 +1,18 @@
 """`doctor`'s look at D-Bus. Everything else works without it, so what is amiss is only ever a warning."""
 
 import importlib
+import time
+from collections.abc import Callable
 
 from assistant_service.core.fixes import SETUP
 from assistant_service.core.libraries import install_command
+from assistant_service.core.paths import Paths
 from assistant_service.lifecycle.desktop_files import activation_file
 from assistant_service.lifecycle.doctor import Caution
 from assistant_service.lifecycle.installation import Installation
 from assistant_service.lifecycle.receipts import Receipts, Standing
-from assistant_service.lifecycle.session_bus import bus_address
+from assistant_service.lifecycle.session_bus import JOINING_SECONDS, bus_address, service_elsewhere
+from assistant_service.protocol.client import is_listening
 from assistant_service.protocol.messages import BUS_NAME
 
 _LOST = "so there is no D-Bus interface, window or notification."
@@ -31,9 +35,22 @@ def examine_desktop(installation: Installation) -> str:
     try:
         with pydbus.connect(address) as bus:
             known = BUS_NAME in bus.dbus.ListActivatableNames()
+            elsewhere = known and _stays_away(paths, lambda: bus.dbus.NameHasOwner(BUS_NAME))
     except glib.Error as error:
         raise Caution(f"The session bus cannot be reached ({error.message}), {_LOST}") from error
     if not known:
         folder = paths.show(file.path.parent)
         raise Caution(f"The session bus does not look in {folder}. Run setup with your login's XDG_DATA_HOME.", SETUP)
+    if elsewhere:
+        raise Caution((problem := service_elsewhere()).what, problem.fix)
     return f"the session bus can start {BUS_NAME}"
+
+
+def _stays_away(paths: Paths, has_joined: Callable[[], bool]) -> bool:
+    """Whether a service is running that does not come to this bus."""
+    deadline = time.monotonic() + JOINING_SECONDS
+    while not has_joined() and is_listening(paths):
+        if time.monotonic() > deadline:
+            return True
+        time.sleep(0.1)
+    return False

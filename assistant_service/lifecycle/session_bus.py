@@ -9,6 +9,14 @@ from urllib.parse import quote
 
 from assistant_service.core import exec
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import RESTART_ALL
+
+JOINING_SECONDS = 5  # in which a service that a client has just started takes the name on the bus
+
+
+def service_elsewhere() -> AssistantError:
+    what = "The assistant service is running outside this desktop session. It leaves when idle, or restart it."
+    return AssistantError("service.elsewhere", what, RESTART_ALL)
 
 
 def bus_address(env: Mapping[str, str]) -> str | None:

@@ -28,6 +28,12 @@ def connect(paths: Paths) -> Channel | None:
     return Channel.connect(Path(service.note)) if service else None
 
 
+def is_listening(paths: Paths) -> bool:
+    if channel := connect(paths):
+        channel.close()
+    return channel is not None
+
+
 class Client:
     """`launch(replace)` starts the service, in place of a running one if `replace`, and connects to it."""
 

@@ -100,6 +100,8 @@ class Chat(Published):
 
     @Slot()
     def dismiss(self) -> None:
+        if self.values["problem"] and self.values["phase"] == "error":
+            self.publish(phase="idle")
         self.publish(problem=None)
 
     @Slot()

@@ -7,7 +7,9 @@ from functools import partial
 from PySide6.QtCore import Slot
 
 from assistant_service.core.envelope import Json
+from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import one_line
+from horneroctl.companion.problems import shown
 from horneroctl.companion.published import Published
 from horneroctl.companion.service import Service
 
@@ -17,8 +19,10 @@ _AGES = ((0, "Today"), (1, "Yesterday"), (7, "Past week"), (31, "Past month"))
 
 
 class History(Published):
+    """`problem` is why the service gave no list, which is the first sign that it would take no question either."""
+
     def __init__(self, service: Service) -> None:
-        super().__init__(conversations=[], query="")
+        super().__init__(conversations=[], query="", problem=None)
         self.underway = Published(runs=[])
         self._service = service
         self._query = ""
@@ -33,8 +37,16 @@ class History(Published):
     def search(self, query: str) -> None:
         self._query = one_line(query)
         self._searches += 1
-        listed = partial(self._listed, self._searches)
-        self._service.fetch("ListConversations", self._query, _MOST, then=listed)
+        listed, failed = partial(self._listed, self._searches), partial(self._not_listed, self._searches)
+        self._service.fetch("ListConversations", self._query, _MOST, then=listed, failed=failed)
+
+    def retry(self) -> None:
+        if self.values["problem"]:
+            self.refresh()
+
+    @Slot()
+    def dismiss(self) -> None:
+        self.publish(problem=None)
 
     def refresh(self) -> None:
         self.search(self._query)
@@ -42,7 +54,11 @@ class History(Published):
 
     def _listed(self, search: int, conversations: list[Json]) -> None:
         if search == self._searches:
-            self.publish(conversations=[self._entry(each) for each in conversations], query=self._query)
+            self.publish(conversations=[self._entry(each) for each in conversations], query=self._query, problem=None)
+
+    def _not_listed(self, search: int, problem: AssistantError) -> None:
+        if search == self._searches and problem.code != "AssistantDisabled":  # which has a page of its own
+            self.publish(problem=shown(problem))
 
     def _entry(self, conversation: Json) -> Json:
         days = (date.today() - datetime.fromisoformat(conversation["updated"]).astimezone().date()).days

@@ -22,6 +22,7 @@ class Installation(Published):
     """`problem` stands in the way of every question. `failure` is what went wrong with the last change."""
 
     usable = Signal()
+    still_usable = Signal()
     mended = Signal()
     reported = Signal(str, str, str)  # a title, plain lines, and the fix that waits for a yes, if any
 
@@ -124,7 +125,11 @@ class Installation(Published):
         problem = shown(problem_from("", message)) if disabled or not outcome.ok else None
         self.publish(problem=problem, disabled=disabled)
         was_usable, self._was_usable = self._was_usable, not disabled
-        if not (disabled or was_usable):
+        if disabled:
+            return
+        if was_usable:
+            self.still_usable.emit()
+        else:
             self._woken = -math.inf
             self.usable.emit()
 

@@ -70,6 +70,7 @@ def run_window(application: QGuiApplication) -> bool:
     installation.changed.connect(lambda: look.follow(installation.values["settings"]))
     installation.usable.connect(history.refresh)
     installation.mended.connect(chat.dismiss)
+    installation.still_usable.connect(history.retry)
     chat.troubled.connect(installation.check)
     installation.check()
 

@@ -1,6 +1,8 @@
 import sys
+from contextlib import closing
 
 import pytest
+from companion.screen import Window
 
 from support.home import eventually
 
@@ -110,3 +112,18 @@ def test_closing_the_window_ends_the_command_well(shared_window):
     shared_window.focus()
     shared_window.press("ctrl+q")
     assert shared_window.process.wait(30) == 0
+
+
+def test_a_service_outside_the_session_is_named_at_once_and_the_button_mends_it(desk, screen):
+    desk.set_up("--on-demand").must("disable", "--yes")
+    desk.must("enable", "--yes")
+    desk.must("ask", "Over ssh", env={"DBUS_SESSION_BUS_ADDRESS": None})
+    with closing(Window(screen)) as window:
+        window.sees("outside this desktop session")
+        window.sees("State: Not ready")
+        window.ask("Hello")
+        eventually(lambda: window.find("Ask about this computer") and window.draft() == "Hello")
+        window.click("Restart the assistant")
+        window.sees("Over ssh")
+        eventually(lambda: not window.find("outside this desktop session"))
+        window.sees("State: Ready")

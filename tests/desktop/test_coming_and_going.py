@@ -98,6 +98,18 @@ def test_without_systemd_the_bus_starts_the_service_and_says_why_it_cannot_serve
     assert bus.error("ListPending")[0] == "org.freedesktop.DBus.Error.ServiceUnknown"
 
 
+def test_doctor_warns_of_a_service_that_was_started_outside_this_session(unmanaged):
+    unmanaged.run("ask", "Hello", env={"DBUS_SESSION_BUS_ADDRESS": None})
+    check = dbus_check(unmanaged)
+    assert (check["status"], "outside this desktop session" in check["detail"]) == ("warning", True)
+    assert Bus(unmanaged.home).error("ListRuns")[0] == "ServiceElsewhere"
+
+    unmanaged.must("disable", "--yes")
+    unmanaged.must("enable", "--yes")
+    unmanaged.run("ask", "Hello")
+    assert (dbus_check(unmanaged)["status"], len(unmanaged.services())) == ("ok", 1)
+
+
 def test_a_status_bar_starts_nothing_keeps_nothing_awake_and_sleeps(unmanaged):
     unmanaged.configure({"service.idleSeconds": 1})
     with status_bar(unmanaged.home) as (bar, lines):

@@ -70,7 +70,7 @@ ApplicationWindow {
         settleFocus();
     }
     onActiveChanged: {
-        if (active && health.problem)
+        if (active && (health.problem || history.state.problem))
             installation.check();
         if (active && talk.phase === "reconnecting")
             chat.rejoin();
@@ -241,10 +241,12 @@ ApplicationWindow {
                 Problem {
                     Layout.fillWidth: true
                     visible: !!problem
-                    problem: root.health.failure ?? root.health.problem ?? root.talk.problem ?? null
+                    problem: root.health.failure ?? root.health.problem ?? root.talk.problem
+                        ?? history.state.problem ?? null
                     dismissible: !root.health.problem
                     onDismissed: {
                         chat.dismiss();
+                        history.dismiss();
                         installation.dismiss();
                         root.settleFocus();
                     }

@@ -5,7 +5,8 @@ Row {
 
     readonly property var health: installation.state
     readonly property bool busy: chat.state.busy
-    readonly property string phase: busy || !health.problem ? chat.state.phase : health.disabled ? "off" : "broken"
+    readonly property bool troubled: !!(health.problem || history.state.problem)
+    readonly property string phase: busy || !troubled ? chat.state.phase : health.disabled ? "off" : "broken"
     readonly property var looks: ({
         idle: ["Ready", Theme.quiet], opening: ["Opening", Theme.quiet], starting: ["Starting", Theme.accent],
         thinking: ["Thinking", Theme.accent], acting: ["Using a tool", Theme.accent],

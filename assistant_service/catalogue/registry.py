@@ -7,7 +7,9 @@ from functools import cache
 
 from assistant_service.catalogue import tools
 from assistant_service.catalogue.tool import Tool
+from assistant_service.core.errors import AssistantError
 from assistant_service.core.settings import CAPABILITIES, Settings
+from assistant_service.core.text import one_line
 
 
 @cache
@@ -27,3 +29,7 @@ def catalogue() -> Mapping[str, Tool]:
 
 def is_enabled(tool: Tool, settings: Settings) -> bool:
     return settings[CAPABILITIES[tool.capability]]
+
+
+def unknown_tool(name: str) -> AssistantError:
+    return AssistantError("tool.unknown", f"The assistant has no tool named {one_line(name, 64)!r}.")

@@ -31,6 +31,18 @@ def read_bounded(path: Path, limit: int = FILE_LIMIT) -> bytes | None:
     return content
 
 
+def read_tail(path: Path, size: int) -> str | None:
+    """The last `size` bytes of a log, or None if it cannot be read."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - size))
+            return file.read(size).decode(errors="replace")
+    except OSError:
+        return None
+
+
 def make_private_folder(path: Path) -> None:
     """Unlike mkdir(parents=True), this makes the missing parents private too."""
     if not path.is_dir():

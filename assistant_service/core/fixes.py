@@ -7,3 +7,7 @@ DOCTOR = "horneroctl assistant doctor"
 START_GATEWAY = "horneroctl assistant gateway start --yes"
 RESTART_GATEWAY = f"horneroctl assistant gateway stop --yes && {START_GATEWAY}"
 RESTART_ALL = f"horneroctl assistant disable --yes && {ENABLE}"
+
+
+def enable_capability(name: str) -> str:
+    return f"horneroctl assistant capability enable {name} --yes"

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from assistant_service.catalogue.invoke import invoke
-from assistant_service.catalogue.registry import is_enabled
+from assistant_service.catalogue.registry import is_enabled, unknown_tool
 from assistant_service.catalogue.tool import Kind, Tool
 from assistant_service.core.envelope import Json, Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Mode
+from assistant_service.core.fixes import enable_capability
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import CAPABILITIES, ENABLED, Settings, load_settings
 from assistant_service.core.text import one_line
@@ -119,8 +120,7 @@ class Gate:
 
     def require_capability(self, name: str) -> None:
         if not load_settings(self._paths)[CAPABILITIES[name]]:
-            fix = f"horneroctl assistant capability enable {name} --yes"
-            raise AssistantError("capability.disabled", f"The capability {name} is off.", fix)
+            raise AssistantError("capability.disabled", f"The capability {name} is off.", enable_capability(name))
 
     def refuse_stranger(self, name: str) -> AssistantError:
         """For a call from a Hermes run that is not ours, or no longer is."""
@@ -137,7 +137,7 @@ class Gate:
             raise AssistantError("run.cancelled", "The run was stopped.")
         tool = self._tools.get(name)
         if tool is None:
-            raise AssistantError("tool.unknown", f"The assistant has no tool named {one_line(name, 64)!r}.")
+            raise unknown_tool(name)
         if objection := _objection(tool, caller.mode, load_settings(self._paths)):
             raise objection
         return tool, tool.check({} if arguments is None else arguments)
@@ -217,7 +217,7 @@ def _objection(tool: Tool, mode: Mode, settings: Settings) -> AssistantError | N
     if tool.kind not in _KINDS[mode] and (mode, tool.capability) != (Mode.PLAN, "plans"):
         return AssistantError("tool.not-in-mode", f"{tool.name} cannot be used in {mode} mode.")
     if not is_enabled(tool, settings):
-        fix = f"horneroctl assistant capability enable {tool.capability} --yes"
+        fix = enable_capability(tool.capability)
         return AssistantError("tool.disabled", f"{tool.name} is switched off. Only the person can allow it.", fix)
     return None
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from assistant_service.core.files import read_tail
 from assistant_service.core.secrets import mask_secrets
 from assistant_service.core.text import clean
 from assistant_service.lifecycle.installation import Installation
@@ -16,8 +17,4 @@ def gateway_log(installation: Installation, lines: int) -> str:
 
 
 def _tail(path: Path, lines: int) -> str:
-    if not path.is_file():
-        return ""
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 1000 * lines))
-        return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])
+    return "\n".join((read_tail(path, 1000 * lines) or "").splitlines()[-lines:])

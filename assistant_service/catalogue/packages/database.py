@@ -1,6 +1,5 @@
 """What the package tools ask of a package manager. Nothing here syncs or changes the system's database."""
 
-import os
 import re
 import time
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from typing import Protocol
 
 from assistant_service.catalogue.display import size
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.files import read_tail
 from assistant_service.core.text import clean, one_line
 
 _LOG_TAIL = 2 * 1024 * 1024
@@ -74,12 +74,8 @@ def age_days(files: Iterable[Path]) -> int | None:
 
 
 def log_tail(path: Path) -> str | None:
-    try:
-        with path.open("rb") as log:
-            log.seek(max(os.fstat(log.fileno()).st_size - _LOG_TAIL, 0))
-            return clean(log.read(_LOG_TAIL).decode(errors="replace"))
-    except OSError:
-        return None
+    text = read_tail(path, _LOG_TAIL)
+    return text and clean(text)
 
 
 def sized(found: dict[str, str], unit: int) -> dict[str, str]:

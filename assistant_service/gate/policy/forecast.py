@@ -1,11 +1,11 @@
 """What would happen to a call, worked out without counting, sending or running anything."""
 
-from assistant_service.catalogue.registry import catalogue, is_enabled
+from assistant_service.catalogue.registry import catalogue, is_enabled, unknown_tool
 from assistant_service.catalogue.tool import Kind
 from assistant_service.core.errors import AssistantError
+from assistant_service.core.fixes import enable_capability
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import load_settings
-from assistant_service.core.text import one_line
 from assistant_service.gate.policy.decision import Action, Decision
 from assistant_service.gate.policy.limits import first_reached
 from assistant_service.gate.policy.policy import Policy
@@ -17,7 +17,7 @@ from assistant_service.store.spending import Spending
 def at_gate(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
     """For the first call of a question in agent mode."""
     if name not in catalogue():
-        return Decision(Action.DENY, f"The assistant has no tool named {one_line(name, 64)!r}.", "tool.unknown")
+        return Decision.failure(unknown_tool(name))
     return _past_the_rules(paths, policy, standing(paths, policy, name, arguments))
 
 
@@ -32,7 +32,7 @@ def standing(paths: Paths, policy: Policy, name: str, arguments: object) -> Deci
         return decision
     try:
         if not is_enabled(tool, load_settings(paths)):
-            fix = f"horneroctl assistant capability enable {tool.capability} --yes"
+            fix = enable_capability(tool.capability)
             raise AssistantError("tool.disabled", f"{name} needs the capability {tool.capability}, which is off.", fix)
         tool.check(arguments)
     except AssistantError as refusal:

@@ -1,6 +1,7 @@
 """Whether a long history slows anything down."""
 
 import random
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -17,7 +18,13 @@ from benchmarks.rig import GREETING, REPLY, ready_assistant
 
 _SIZES = (1000, 10_000)
 _WORDS = [f"word{number}" for number in range(5000)]
-_SEARCHES = {"a common word": "memory", "a rare word": "word4321", "no match": "absent", "punctuation": "/no/such"}
+_NO_MATCH = "No conversation matches."
+_SEARCHES = {  # what is searched for, and what the output must hold
+    "a common word": ("memory", "why is memory"),
+    "a rare word": ("word4321", "word4321"),
+    "no match": ("absent", _NO_MATCH),
+    "punctuation": ("/no/such", _NO_MATCH),
+}
 
 
 def long_history(rounds: int) -> Iterator[Row]:
@@ -35,12 +42,15 @@ def long_history(rounds: int) -> Iterator[Row]:
             yield Row(f"`{name}` with 10,000 conversations, against 1,000", figure, "1.2 at most", ratio <= 1.2)
 
         stored = Conversations(stack.enter_context(closing(Database(large.state / "assistant.db"))))
-        inside = medians({name: partial(_search, stored, text) for name, text in _SEARCHES.items()}, rounds)
-        search = partial(whole, large.home, "assistant", "sessions", "search", expect="")
-        outside = medians({name: search(text) for name, text in _SEARCHES.items()}, rounds)
-    for name, took in inside.items():
-        figure = f"{ms(took)}; the whole command {ms(outside[name])}"
-        yield Row(f"Searching the 10,000: {name}", figure, "under 100 ms", took < 0.1)
+        inside = medians({name: partial(_search, stored, text) for name, (text, _) in _SEARCHES.items()}, rounds)
+        search = partial(whole, large.home, "assistant", "sessions", "search")
+        timed = {name: search(text, expect=expect) for name, (text, expect) in _SEARCHES.items()}
+        timed["click"] = whole(large.home, "-c", "import click", program=sys.executable, expect="")
+        outside = medians(timed, 2 * rounds)
+    yield Row("Python importing click, beside the searches", ms(outside["click"]))
+    for name, query in inside.items():
+        figure = f"{ms(outside[name])}, of which the query takes {ms(query)}"
+        yield Row(f"`sessions search` in the 10,000: {name}", figure, "under 100 ms", outside[name] < 0.1)
 
 
 def _search(stored: Conversations, text: str) -> float:

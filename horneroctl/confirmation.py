@@ -12,7 +12,6 @@ import click
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import clean
-from horneroctl.terminal.activity import ActivityLines
 from horneroctl.terminal.prompts import agrees, can_prompt
 
 
@@ -38,6 +37,8 @@ class Confirmation:
 
     def after_card(self, card: str, light: str, act: Callable[[], Outcome], data: Mapping[str, object]) -> Outcome:
         """The same, for what a card describes."""
+        from horneroctl.terminal.activity import ActivityLines
+
         if self.dry_run:
             return Outcome(card, {**data, "dryRun": True}, {"dryRun": True, "card": card})
         self._obtain(card, lambda: ActivityLines(quiet=False, spins=False).card(card, light), data)

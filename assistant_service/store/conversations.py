@@ -90,8 +90,8 @@ class Conversations:
         # The index knows no punctuation, and takes a run of Chinese or Japanese for one word.
         indexed = self._by_words(text, limit * 10)
         rows += indexed if indexed or re.fullmatch(r"[A-Za-z0-9 ]+", text) else self._by_substring(text, limit * 10)
-        matches = {row["id"]: Match(_conversation(row), one_line(row["excerpt"], 160)) for row in rows}
-        return sorted(matches.values(), key=lambda match: -match.conversation.updated)[:limit]
+        newest = sorted({row["id"]: row for row in rows}.values(), key=lambda row: -row["updated"])[:limit]
+        return [Match(_conversation(row), one_line(row["excerpt"], 160)) for row in newest]
 
     def _after_all_others(self) -> float:
         """Now, unless the clock has been set back: the last conversation must stay the one that was used last."""

@@ -1,6 +1,5 @@
 """Opening, migrating and sharing the database."""
 
-import hmac
 import os
 import sqlite3
 import threading
@@ -68,6 +67,8 @@ class Database:
 
     def keyed_digest(self, text: str) -> str:
         """An HMAC under a random key that this database made for itself."""
+        import hmac  # OpenSSL takes 4 ms to load, which a command that only reads is spared
+
         return hmac.new(self.rows("SELECT value FROM salt")[0][0], text.encode(), "sha256").hexdigest()
 
     def close(self) -> None:

@@ -21,7 +21,6 @@ from horneroctl.commands.options import limit_option, mode_option
 from horneroctl.completion.values import conversation_ids
 from horneroctl.confirmation import Confirmation, confirmed
 from horneroctl.history import open_history
-from horneroctl.terminal.reply import reply_writer, show_whole
 
 _ID = "s-8c41e07b9d52"
 
@@ -96,6 +95,8 @@ def _choose(conversations: Conversations, chosen: Conversation) -> Outcome:
 @click.argument("id", required=False, shell_complete=conversation_ids)
 def show(id: str | None) -> Outcome:
     """Show a conversation; without ID, the chosen or the last one."""
+    from horneroctl.terminal.reply import reply_writer, show_whole
+
     outcome = _exported(id)
     if invocation().json:
         return outcome

@@ -111,6 +111,7 @@ def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant):
     [
         ("horneroctl.dispatch", {"httpx", "psutil", "sqlite3", "json", "assistant_service.core"}),
         ("horneroctl.commands.ask", {"httpx", "psutil", "sqlite3", "pydbus", "ruamel.yaml", "pygments"}),
+        ("horneroctl.commands.sessions", {"httpx", "psutil", "hashlib", "assistant_service.core.settings"}),
     ],
 )
 def test_commands_load_only_what_they_need(home, module, unwanted):

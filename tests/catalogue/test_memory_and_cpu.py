@@ -17,7 +17,19 @@ print(os.getpid(), *children, flush=True)
 sys.stdin.read()
 """
 )
-LOOP = NAMED + "os.getuid() or os.nice(-20)\nprint(flush=True)\nwhile True: pass"
+LOOP = (
+    NAMED
+    + """
+os.setsid()
+if os.getuid() == 0:
+    os.nice(-10)  # enough for a core of its own, without starving the test
+    if os.path.exists('/proc/self/autogroup'):  # then nice counts only within a session
+        with open('/proc/self/autogroup', 'w') as group:
+            group.write('-10')
+print(flush=True)
+while True: pass
+"""
+)
 
 
 def test_a_real_memory_hog_is_the_first_finding_on_a_small_machine(machine, start):

@@ -36,6 +36,12 @@ class Preview:
     caution: str
     arguments: Mapping[str, str] = field(default_factory=dict)
     data: Mapping[str, object] = field(default_factory=dict)
+    aliases: tuple[Mapping[str, str], ...] = ()
+
+    @property
+    def spellings(self) -> list[dict[str, str]]:
+        """The ways to ask for this change. A rule that matches one of them holds for the call."""
+        return [dict(each) for each in (self.arguments, *self.aliases)]
 
 
 def preview_change(
@@ -59,6 +65,7 @@ def preview_change(
         proposal.caution,
         proposal.arguments,
         proposal.data,
+        tuple(proposal.aliases),
     )
 
 

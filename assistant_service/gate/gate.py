@@ -94,18 +94,13 @@ class Gate:
 
     def dry_run(self, caller: Caller, name: str, arguments: object) -> tuple[Preview | None, Decision]:
         """For a plan's step: raise what stands in its way, counting and sending nothing. A read has no preview."""
-        tool, checked = self._admit_step(caller, name, arguments)
-        decision = _unless_denied(self.policy.local(name, checked))
-        if tool.kind is Kind.READ:
-            return None, decision
-        preview = preview_change(tool, checked, caller.environment, caller.cancel)
-        return preview, _unless_denied(self.policy.local(name, dict(preview.arguments))).or_stricter(decision)
+        return self._past_the_rules(caller, *self._admit_step(caller, name, arguments))
 
     def run_step(self, caller: Caller, name: str, arguments: object, origin: str, target: str) -> Outcome:
         """Only for a step that the person has granted, against `target`. Their yes also answers a rule that asks."""
         try:
             tool, checked = self._admit_step(caller, name, arguments)
-            preview, _ = self.dry_run(caller, name, checked)
+            preview, _ = self._past_the_rules(caller, tool, checked)
             _unless_denied(self.policy.authorize(caller.run, name, dict(preview.arguments) if preview else checked))
         except AssistantError as refusal:
             return self._blocked(caller, name, refusal)
@@ -147,6 +142,13 @@ class Gate:
             raise AssistantError("plan.bad-step", f"{name} cannot be a step of a plan.")
         return self._admit(replace(caller, mode=Mode.AGENT), name, arguments)
 
+    def _past_the_rules(self, caller: Caller, tool: Tool, checked: Json) -> tuple[Preview | None, Decision]:
+        decision = _unless_denied(self.policy.local(tool.name, checked))
+        if tool.kind is not Kind.CHANGE:
+            return None, decision
+        preview = preview_change(tool, checked, caller.environment, caller.cancel)
+        return preview, _unless_denied(self.policy.local(tool.name, checked, *preview.spellings))
+
     def _execute(self, caller: Caller, tool: Tool, checked: Json, origin: str, target: str) -> Outcome:
         env, cancel = caller.environment, caller.cancel
         if tool.kind is Kind.CHANGE:
@@ -161,8 +163,7 @@ class Gate:
 
     def _review_change(self, caller: Caller, tool: Tool, checked: Json) -> Card:
         preview = preview_change(tool, checked, caller.environment, caller.cancel)
-        # A rule must hold both for the name that the model used and for what that name resolves to.
-        decision = self.policy.local(tool.name, checked)
+        decision = self.policy.local(tool.name, checked, *preview.spellings)
         if decision.action is not Action.DENY:
             decision = self.policy.authorize(caller.run, tool.name, dict(preview.arguments)).or_stricter(decision)
         face = change_face(preview, checked.get("why", ""), decision)
@@ -181,7 +182,7 @@ class Gate:
 
     def _clear(self, caller: Caller, tool: Tool, checked: Json) -> str:
         """Use up the leave for this call, and return the state that the person saw. Raises if there is none."""
-        _unless_denied(self.policy.local(tool.name, checked))  # the rules may have changed while a card waited
+        self._past_the_rules(caller, tool, checked)  # they may have changed while a card waited
         wanted = Subject(tool.name, _canonical(checked))
         for card in self._cards.of_run(caller.run, CardState.APPROVED):
             covers = card.subject and (card.subject.tool, card.subject.arguments) == (wanted.tool, wanted.arguments)

@@ -38,14 +38,14 @@ def show() -> Outcome:
 @click.argument("tool", shell_complete=tool_names)
 @click.argument("args", nargs=-1)
 def check(tool: str, args: tuple[str, ...]) -> Outcome:
-    """Say what would happen to a call. ARGS is a JSON object or key=value words. Nothing is run, counted or sent."""
+    """Say what would happen to a call, which is not made, counted or sent. ARGS is a JSON object or key=value words."""
     paths, arguments = Paths(), _arguments(args)
     rules = Policy(paths)
     try:
         document = rules.document()
     except AssistantError as error:
         return Outcome.failure(error, {"tool": tool, "decision": Action.DENY, "hookDecision": Action.DENY})
-    decision = forecast.at_gate(paths, rules, tool, arguments)
+    decision = forecast.at_gate(paths, rules, tool, arguments, os.environ)
     in_hook = forecast.at_hook(paths, rules, tool, arguments)
     lines = [f"{decision.action}: {decision.reason}"]
     foreign = decision.code == "tool.unknown"

@@ -52,6 +52,23 @@ def test_a_service_is_restarted_through_its_alias_and_that_cannot_be_undone(user
     assert user_session.run("assistant", "undo", "--yes", "--json").json["code"] == "undo.impossible"
 
 
+def test_a_rule_on_one_name_of_a_service_holds_for_its_others(user_session):
+    unit(user_session, "sync").with_name("nickname.service").symlink_to("sync.service")
+    unit(user_session, "other")
+    user_session.run("assistant", "capability", "enable", "change-services", "--yes")
+
+    def foreseen(in_rule, in_call):
+        rule = f'[[rule]]\naction = "deny"\ntool = "service_restart"\narguments.unit = "{in_rule}"\n'
+        user_session.write(".config/hornero/assistant-policy.toml", rule)
+        ran = user_session.run("assistant", "policy", "check", "service_restart", f"unit={in_call}", "--json")
+        return ran.data["reasonCode"]
+
+    for in_rule, in_call in [("sync.service", "sync"), ("sync", "nickname"), ("nickname", "sync.service")]:
+        assert foreseen(in_rule, in_call) == "policy.denied", (in_rule, in_call)
+    assert foreseen("nickname", "other") == "consent.needed"
+    assert foreseen("nickname", "hornero-hermes") == "service.refused"
+
+
 def test_our_own_units_and_the_sessions_are_refused_under_any_name(user_session):
     unit(user_session, "hornero-hermes").with_name("innocent.service").symlink_to("hornero-hermes.service")
     unit(user_session, "hornero-assistant", more="Requires=beneath.service")

@@ -179,6 +179,46 @@ def test_what_the_policy_denies_gets_a_red_card_with_no_yes(desk):
     assert desk.theme() == "Old"
 
 
+def denying(tool, argument, pattern):
+    return f'[[rule]]\naction = "deny"\ntool = "{tool}"\narguments.{argument} = "{pattern}"\n'
+
+
+def setting_scheme(scheme):
+    return [{"calls": [["color_scheme_set", {"scheme": scheme}]]}, {"text": "Done."}]
+
+
+@pytest.mark.parametrize(
+    ("in_rule", "in_call", "decision"),
+    [
+        ("dark", "prefer-dark", "deny"),
+        ("dark", "DarkMode", "deny"),
+        ("prefer-dark", "dark", "deny"),
+        ("light", "prefer_light", "deny"),
+        ("dark", "prefer-light", "ask"),
+    ],
+)
+def test_a_rule_holds_however_the_call_is_spelt_and_check_foresees_it(desk, in_rule, in_call, decision):
+    desk.home.write(POLICY, denying("color_scheme_set", "scheme", in_rule))
+    desk.configure({"approvals.expirySeconds": 1})
+    stream = desk.begin(setting_scheme(in_call))
+    stream.end()
+    cards = [frame["type"] for frame in stream.frames if frame["type"] in ("card", "approval")]
+    assert cards == ["card" if decision == "deny" else "approval"]
+    foreseen = desk.must("policy", "check", "color_scheme_set", f"scheme={in_call}", "--json")
+    assert foreseen.data["decision"] == decision
+
+
+@pytest.mark.parametrize(("in_rule", "in_call"), [("dark", "dark"), ("dark", "prefer-dark"), ("prefer-dark", "dark")])
+def test_a_rule_written_while_a_card_waits_outweighs_the_yes(desk, in_rule, in_call):
+    stream = desk.begin(setting_scheme(in_call))
+    stream.until("approval")
+    desk.home.write(POLICY, denying("color_scheme_set", "scheme", in_rule))
+    desk.must("approve", stream.run_id, "approve")
+    assert [call["ok"] for call in stream.end()["result"]["calls"]] == [False]
+    assert "Rule 1" in desk.model.tool_results()[0]
+    assert (desk.home.path / SETTINGS).read_text() == BEFORE
+
+
 def test_a_rule_can_make_a_read_ask_and_it_is_then_not_fetched_ahead(desk):
     desk.home.write(POLICY, '[[rule]]\naction = "ask"\ntool = "system_memory"\n')
     stream = desk.begin([{"calls": [["system_memory", {}]]}], "--mode", "ask", question="is my memory full?")

@@ -3,7 +3,6 @@ import tomllib
 
 import pytest
 
-from assistant_service.catalogue.tool import Kind, Tool
 from assistant_service.core.errors import AssistantError
 from assistant_service.gate.policy import forecast
 from assistant_service.gate.policy.editing import with_sigil
@@ -67,21 +66,29 @@ def test_check_refuses_arguments_that_it_cannot_read(run, word):
 def test_check_sees_a_limit_that_is_reached(policy, paths, write):
     write("[limits]\ncalls_per_hour = 1")
     policy.authorize("t", "system_info", {})
-    assert forecast.at_gate(paths, policy, "system_info", {}).code == "policy.limit"
+    assert forecast.at_gate(paths, policy, "system_info", {}, {}).code == "policy.limit"
 
 
 def test_check_sees_that_sigil_has_no_key(policy, paths, sigil):
     (paths.config / "assistant-sigil.key").unlink()
-    assert forecast.at_gate(paths, policy, "system_info", {}).code == "sigil.no-key"
+    assert forecast.at_gate(paths, policy, "system_info", {}, {}).code == "sigil.no-key"
 
 
-def test_an_allow_rule_skips_no_approval_and_enables_no_tool(policy, paths, write, monkeypatch):
+def test_an_allow_rule_skips_no_approval_and_enables_no_tool(run, home, write):
     write('[[rule]]\ntool = "*"\naction = "allow"')
-    assert forecast.at_gate(paths, policy, "system_network", {}).code == "tool.disabled"
-    change = Tool("repaint", (), "", "desktop", print, kind=Kind.CHANGE)
-    monkeypatch.setattr(forecast, "catalogue", lambda: {"repaint": change})
-    assert forecast.at_gate(paths, policy, "repaint", {}).action == "ask"
-    assert forecast.at_hook(paths, policy, "repaint", {}).action == "deny"
+    assert run("check", "color_scheme_set", "scheme=dark", "--json").data["reasonCode"] == "tool.disabled"
+    home.run("assistant", "capability", "enable", "change-appearance", "--yes")
+    foreseen = run("check", "color_scheme_set", "scheme=dark", "--json").data
+    assert (foreseen["decision"], foreseen["hookDecision"]) == ("ask", "deny")
+    assert not list(home.path.rglob("settings.ini"))
+
+
+def test_check_judges_a_theme_that_is_not_installed_by_the_rules_and_says_that_it_is_missing(run, home, write):
+    write('[[rule]]\ntool = "gtk_apply"\narguments.name = "Dusk"\naction = "deny"')
+    home.run("assistant", "capability", "enable", "change-appearance", "--yes")
+    assert run("check", "gtk_apply", "name=Dusk", "--json").data["reasonCode"] == "policy.denied"
+    foreseen = run("check", "gtk_apply", "name=Dawn", "--json").data
+    assert foreseen["decision"] == "ask" and "No GTK theme called Dawn" in foreseen["reason"]
 
 
 def test_turning_sigil_on_says_what_leaves_and_waits_for_a_yes(run, write, paths, policy, stand_in):

@@ -37,6 +37,7 @@ def propose_color_scheme(context: Context, scheme: str) -> Proposal:
         "Your applications that follow the desktop's dark or light preference.",
         {"scheme": scheme},
         {"scheme": scheme},
+        aliases=[{"scheme": word}],
     )
     now = describe_appearance(context).data
     if find_native(context):

@@ -51,6 +51,7 @@ class Proposal:
     """With a `delegation`, the `edits` have no `after` yet: they are the places that the other program may write.
 
     `done` and `lines` reach the model, so they name nobody. `basis` is all else that was read to make the proposal.
+    `aliases` are other `arguments` that ask for the same change, so that the person's rules hold for those too.
     """
 
     question: str
@@ -64,6 +65,7 @@ class Proposal:
     delegation: Delegation | None = None
     undoable: bool = True
     basis: list[object] = field(default_factory=list)
+    aliases: list[Mapping[str, str]] = field(default_factory=list)
 
     @property
     def caution(self) -> str:

@@ -53,6 +53,7 @@ def propose_restart(context: Context, unit: str) -> Proposal:
         undoable=False,
         # A service in a crash loop has a new invocation every moment, and no yes would ever be in time.
         basis=[found["InvocationID"] if found["NRestarts"] == "0" else "", _systemctl(context, "cat", name)],
+        aliases=[{"unit": each} for each in related(found, "Names")],
     )
     if others:
         proposal.affects += f" It also stops or restarts {', '.join(others)}."

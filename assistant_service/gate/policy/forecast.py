@@ -1,7 +1,11 @@
-"""What would happen to a call, worked out without counting, sending or running anything."""
+"""What would happen to a call, worked out without making, counting or sending it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
 
 from assistant_service.catalogue.registry import catalogue, is_enabled, unknown_tool
-from assistant_service.catalogue.tool import Kind
+from assistant_service.catalogue.tool import Kind, Tool
+from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.fixes import enable_capability
 from assistant_service.core.paths import Paths
@@ -14,11 +18,15 @@ from assistant_service.store.database import Database
 from assistant_service.store.spending import Spending
 
 
-def at_gate(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
+def at_gate(paths: Paths, policy: Policy, name: str, arguments: Json, env: Mapping[str, str]) -> Decision:
     """For the first call of a question in agent mode."""
-    if name not in catalogue():
+    tool = catalogue().get(name)
+    if tool is None:
         return Decision.failure(unknown_tool(name))
-    return _past_the_rules(paths, policy, standing(paths, policy, name, arguments))
+    decision = standing(paths, policy, name, arguments)
+    if tool.kind is Kind.CHANGE and decision.action is not Action.DENY:
+        decision = _once_previewed(policy, tool, arguments, env, decision)
+    return _past_the_rules(paths, policy, decision)
 
 
 def at_hook(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
@@ -48,6 +56,19 @@ def with_nobody_to_ask(decision: Decision) -> Decision:
     if decision.action is not Action.ASK:
         return decision
     return Decision(Action.DENY, f"A shell hook cannot ask, so it blocks. {decision.reason}", decision.code)
+
+
+def _once_previewed(policy: Policy, tool: Tool, arguments: Json, env: Mapping[str, str], so_far: Decision) -> Decision:
+    from assistant_service.gate.changes import preview_change  # the hook, which runs for every call, does without
+
+    try:
+        preview = preview_change(tool, arguments, env)
+    except AssistantError as obstacle:
+        if obstacle.code == "service.refused":
+            return Decision.failure(obstacle)
+        # People try their rules on themes and units that they do not have, so the rules' answer stands.
+        return replace(so_far, reason=f"{so_far.reason} For now the call would fail: {obstacle.what}")
+    return policy.local(tool.name, *preview.spellings).or_stricter(so_far)
 
 
 def _past_the_rules(paths: Paths, policy: Policy, decision: Decision) -> Decision:

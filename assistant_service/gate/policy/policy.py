@@ -1,6 +1,7 @@
 """The policy as the gate uses it: rules, then limits, then Sigil."""
 
 import threading
+from functools import reduce
 from typing import TYPE_CHECKING
 
 from assistant_service.catalogue.registry import catalogue
@@ -45,10 +46,11 @@ class Policy:
             self._parsed = (content, document)
         return document
 
-    def local(self, tool: str, arguments: object) -> Decision:
-        """The person's rules alone. Nothing is counted or sent."""
+    def local(self, tool: str, *spellings: object) -> Decision:
+        """The person's rules alone, for the spelling of the arguments that fares worst. Nothing is counted or sent."""
         try:
-            return self._by_rules(self.document(), tool, arguments)
+            document = self.document()
+            return reduce(Decision.or_stricter, (self._by_rules(document, tool, each) for each in spellings))
         except Exception as error:
             return Decision.failure(error)
 

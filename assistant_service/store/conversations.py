@@ -9,7 +9,14 @@ from dataclasses import dataclass
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Mode
 from assistant_service.core.text import one_line
-from assistant_service.store.database import Database
+from assistant_service.store.database import Database, folded
+
+_WORD = r"[^\W_]+"
+_MOST_SCATTERED = 12  # each word is a query of the index
+# SQLite's own lower() is far quicker, but knows only ASCII.
+_FOLDED_TITLE = "iif(length(title) = length(CAST(title AS BLOB)), lower(title), folded(title))"
+_IN_TITLE = f"' ' || {_FOLDED_TITLE} GLOB ?"
+_IN_A_TURN = "id IN (SELECT conversation FROM search JOIN runs ON number = search.rowid WHERE search MATCH ?)"
 
 
 @dataclass(frozen=True)
@@ -78,15 +85,11 @@ class Conversations:
         self._db.scrub("search")
 
     def search(self, text: str, limit: int) -> list[Match]:
-        """Conversations with a title, or a question and its reply, that hold every word. Newest first."""
+        """Conversations that hold every word, in the title or in any question or reply. Newest first."""
         text = one_line(text, 1000)
         if not text:
             return []
-        rows = self._db.rows(
-            "SELECT *, title AS excerpt FROM conversations WHERE instr(lower(title), lower(?)) "
-            "ORDER BY updated DESC LIMIT ?",
-            *(text, limit),
-        )
+        rows = self._by_title_or_scattered(text, limit)
         # The index knows no punctuation, and takes a run of Chinese or Japanese for one word.
         indexed = self._by_words(text, limit * 10)
         rows += indexed if indexed or re.fullmatch(r"[A-Za-z0-9 ]+", text) else self._by_substring(text, limit * 10)
@@ -97,8 +100,19 @@ class Conversations:
         """Now, unless the clock has been set back: the last conversation must stay the one that was used last."""
         return max(time.time(), float(self._db.rows("SELECT max(updated) FROM conversations")[0][0] or 0) + 0.001)
 
+    def _by_title_or_scattered(self, text: str, limit: int) -> list[sqlite3.Row]:
+        """What the index alone cannot find: it has no titles, and a row for each turn."""
+        words = re.findall(_WORD, text)
+        if 1 < len(words) <= _MOST_SCATTERED and " " in text:
+            condition = " AND ".join([f"({_IN_A_TURN} OR {_IN_TITLE})"] * len(words))
+            values = [value for word in words for value in (f'"{word}"*', f"*[^a-z0-9]{folded(word)}*")]
+        else:
+            condition, values = f"instr({_FOLDED_TITLE}, ?)", [folded(text) or text]
+        sql = f"SELECT *, title AS excerpt FROM conversations WHERE {condition} ORDER BY updated DESC LIMIT ?"
+        return self._db.rows(sql, *values, limit)
+
     def _by_words(self, text: str, limit: int) -> list[sqlite3.Row]:
-        query = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", text))
+        query = " ".join(f'"{word}"*' for word in re.findall(_WORD, text))
         if not query:
             return []
         return self._db.rows(

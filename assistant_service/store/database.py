@@ -1,9 +1,11 @@
 """Opening, migrating and sharing the database."""
 
 import os
+import re
 import sqlite3
 import threading
 import time
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -20,6 +22,12 @@ _PRAGMAS = (
 )
 _LOCK_SECONDS = 30
 _LEAST_ROOM = 64 * 1024  # what SQLite needs for its side files before it can even read
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+
+def folded(text: str) -> str:
+    """Without case and accents, as the full-text index compares words. Queries can call it too."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold()))
 
 
 class Database:
@@ -89,6 +97,7 @@ class Database:
                     path if self._inode else ":memory:", timeout=10, isolation_level=None, check_same_thread=False
                 )
                 self._db.row_factory = sqlite3.Row
+                self._db.create_function("folded", 1, folded, deterministic=True)
                 self._prepare()
             except sqlite3.Error as error:
                 raise self._failure(error) from error

@@ -10,6 +10,7 @@ from assistant_service.core.events import Mode
 from assistant_service.store.conversations import Conversations
 from assistant_service.store.database import Database
 from assistant_service.store.notes import Notes
+from assistant_service.store.runs import RunRecord, Runs
 from assistant_service.store.schema import MIGRATIONS
 
 STORED = ".local/state/hornero/assistant.db"
@@ -71,6 +72,21 @@ def test_a_corrupt_file_is_set_aside_and_never_overwritten(home):
     assert home.run("assistant", "sessions", "new", "--json").json["code"] == "store.damaged"
     assert home.run("assistant", "sessions", "new").status == 0
     assert [each.read_bytes() for each in path.parent.glob("*.damaged-*")] == [b"Not a database. " * 100]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        *((text, True) for text in ("titulo", "TÍTULO", "tit mi", "zebra fourth", "four titulo", "ДИСК")),
+        *((text, False) for text in ("zebra quokka", "titulo quokka", "zebra itulo", "zebra absent")),
+    ],
+)
+def test_search_takes_each_word_from_the_title_or_any_turn(tmp_path, text, found):
+    conversations = Conversations(database := Database(tmp_path / "db"))
+    wanted, other = (conversations.create(title, Mode.AGENT).id for title in ("Mi título (диск)", "Other"))
+    for id, question in [(wanted, "first zebra"), (other, "quokka"), (wanted, "fourth")]:
+        Runs(database).create(RunRecord(question, id, Mode.AGENT, "model", question, "", {}, 0))
+    assert [match.conversation.id for match in conversations.search(text, 10)] == [wanted] * found
 
 
 def test_the_last_conversation_is_the_last_one_used_though_the_clock_was_set_back(tmp_path, monkeypatch):

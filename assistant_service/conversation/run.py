@@ -18,6 +18,7 @@ from assistant_service.signals.spans import Call
 from assistant_service.store.database import Database
 from assistant_service.store.marks import Marks
 from assistant_service.store.runs import RunRecord, Runs
+from assistant_service.store.spending import Spending, Spent
 
 CANCELLED = "run.cancelled"
 STOP_SECONDS = 10
@@ -154,9 +155,9 @@ class Run:
             if self.ended:
                 return
             record = _with_problem(self.record, self.stop_reason or problem)
-            if ended:
-                record = replace(record, input_tokens=ended.input_tokens, output_tokens=ended.output_tokens)
             try:
+                sent, received = self._tokens(ended)
+                record = replace(record, input_tokens=sent, output_tokens=received)
                 events, resolved = self.reply.finish()
                 record = replace(record, reply=resolved.text, spans=[span.to_json() for span in resolved.spans])
                 with self._db.transaction():
@@ -181,6 +182,14 @@ class Run:
     def wait_for_end(self, seconds: float) -> bool:
         with self._changed:
             return self._changed.wait_for(lambda: self.ended, seconds)
+
+    def _tokens(self, ended: Ended | None) -> tuple[int, int]:
+        """Hermes gives no total for a run that failed or was stopped, but the plugin has reported each request."""
+        if ended and (ended.input_tokens or ended.output_tokens):
+            return ended.input_tokens, ended.output_tokens
+        spending = Spending(self._db)
+        sent, received = (min(spending.of_task(self.id, kind), 2**48) for kind in (Spent.INPUT, Spent.OUTPUT))
+        return sent, received
 
     def _publish(self, events: list[Event]) -> None:
         """Stored first, so that no client ever holds an event that a successor would number anew."""

@@ -107,6 +107,20 @@ def test_export_and_usage_hold_what_happened(live):
     assert after["inputTokens"] - before["inputTokens"] == turn["usage"]["inputTokens"] > 0
 
 
+@pytest.mark.parametrize("ending", ["failed", "stopped"])
+def test_usage_counts_the_requests_that_a_run_made_before_it_was_cut_short(live, ending):
+    before = live.must("usage", "--json").result["inputTokens"]
+    last = {"status": 401} if ending == "failed" else {"text": "On and on. " * 200, "delay": 0.1}
+    stream = live.begin([{"calls": [["theme_list", {}]]}, last])
+    if ending == "stopped":
+        stream.until("delta")
+        live.must("stop", stream.run_id)
+    ended = stream.end()
+    counted = live.must("usage", "--json").result["inputTokens"] - before
+    assert not ended["ok"] and counted == ended["result"]["usage"]["inputTokens"]
+    assert counted == pytest.approx(len(json.dumps(live.model.requests[0])) / 4, rel=0.1)
+
+
 @pytest.mark.parametrize("gateway", ["running", "stopped"])
 def test_delete_removes_the_conversation_here_and_in_hermes(live, gateway):
     id = live.ask([{"text": "Xylophone."}], question="Quixotic").data["sessionId"]

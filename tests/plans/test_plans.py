@@ -145,6 +145,15 @@ def test_review_tells_what_is_missing_from_what_is_ruled_out(desk):
     assert desk.theme() == "Old"
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments"), [("theme_show", {"id": "absent"}), ("package_info", {"name": "absent0"})]
+)
+def test_review_does_not_pass_a_read_that_would_fail(desk, tool, arguments):
+    ran = desk.run("plan", "review", planned(desk, {"tool": tool, "arguments": arguments}, NORD), "--json")
+    assert (ran.status, ran.data["verdict"]) == (1, "NEEDS-CONTEXT")
+    assert ran.result["reasons"][0].startswith(f"Step 1 ({tool} absent")
+
+
 @pytest.mark.parametrize(("meanwhile", "state"), [("edit", "paused"), ("cancel", "cancelled")])
 def test_a_changed_target_pauses_a_plan_and_a_cancel_ends_it(desk, meanwhile, state):
     id, release = planned(desk, SLOW, NORD), desk.home.path / f"release-{meanwhile}"

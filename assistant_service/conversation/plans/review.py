@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from assistant_service.catalogue.invoke import invoke
+from assistant_service.catalogue.registry import catalogue
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.text import one_line, reveal
 from assistant_service.gate.cards import Face, Light
@@ -81,6 +83,9 @@ def review(gate: Gate, plan: Plan, env: Mapping[str, str]) -> Review:
         try:
             preview, decision = gate.dry_run(caller, step.tool, step.arguments)
             asked = one_line(decision.reason, 300) if decision.action is Action.ASK else ""
+            if preview is None and not asked and (failure := _failure_of_read(step, env)):
+                reviews.append(StepReview(step, Verdict.NEEDS_CONTEXT, one_line(failure, 400)))
+                continue
             earlier = [each.step.number for each in reviews if may_alter(gate, each.step, each.preview, step)]
             reviews.append(StepReview(step, Verdict.PASS, "", preview, asked, max(earlier, default=None)))
         except AssistantError as refusal:
@@ -89,6 +94,15 @@ def review(gate: Gate, plan: Plan, env: Mapping[str, str]) -> Review:
             reason = one_line(str(refusal), 400)
             reviews.append(StepReview(step, Verdict.NEEDS_CONTEXT if lacking else Verdict.ITERATE, reason))
     return Review(plan, reviews)
+
+
+def _failure_of_read(step: Step, env: Mapping[str, str]) -> str:
+    """A step that fails would pause the plan for good. The result goes nowhere, and a slow read is not tried."""
+    tool = catalogue()[step.tool]
+    if not tool.fast:
+        return ""
+    outcome = invoke(tool, tool.check(step.arguments), env)
+    return "" if outcome.ok else outcome.message
 
 
 def may_alter(gate: Gate, step: Step, preview: Preview | None, later: Step) -> bool:

@@ -189,3 +189,12 @@ def test_a_value_that_someone_else_sets_meanwhile_stays_theirs(desktop, bus):
     outcome = desktop.apply("theme_apply", id="night")
     assert (outcome.code, outcome.result["state"]) == ("change.stale", "failed")
     assert desktop.snapshot() == before and desktop.stored_keys() == {"icon-theme"}
+
+
+@pytest.mark.parametrize(
+    ("more", "warned"),
+    [({"mode": "ligth"}, True), ({"darkMode": "false"}, True), ({"mode": "Light"}, False), ({}, False)],
+)
+def test_a_pack_whose_mode_cannot_be_read_says_that_the_scheme_stays(desktop, more, warned):
+    desktop.pack("odd", gtkTheme="Day", **more)
+    assert ("colour scheme stays" in desktop.preview("theme_apply", id="odd").caution) is warned

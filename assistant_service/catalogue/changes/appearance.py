@@ -87,6 +87,11 @@ def propose_theme(context: Context, id: str) -> Proposal:
         _delegate_theme(context, proposal, pack)
         return proposal
     proposal.affects += " The wallpaper and the shell's colours stay: they need HorneroOS's own horneroctl."
+    if not _scheme_of(pack) and any(
+        pack.document.get(key) is not None for key in ("mode", "darkMode", "gtkPreferDark")
+    ):
+        why = "Its theme.json does not say dark or light in a way that can be read, so the colour scheme stays."
+        proposal.checks.append(Check("mode", False, why))
     record = present(theme=id, mode=pack.mode, gtkColorScheme=text_of(pack.document, "gtkColorScheme") or "follow")
     add_edits(context, proposal, Look(pack.gtk_theme, pack.icon_theme, _scheme_of(pack), record))
     return proposal

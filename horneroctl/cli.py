@@ -86,6 +86,18 @@ class Group(Command, click.Group):
         found: click.Command = getattr(importlib.import_module(f"horneroctl.commands.{module}"), attribute)
         return found
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click's own suggestions leave out the commands that are not loaded."""
+        name, names = args[0], self.list_commands(ctx)
+        if name not in names and name[:1].isalpha() and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, names, 1))
+            raise click.UsageError(f"No such command {name!r}.{hint}", ctx)
+        return super().resolve_command(ctx, args)
+
     def summaries(self) -> dict[str, str]:
         loaded = {name: each.get_short_help_str(200) for name, each in self.commands.items()}
         return {name: summary for name, (_, summary) in self.lazy.items()} | loaded

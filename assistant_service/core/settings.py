@@ -2,7 +2,8 @@
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -116,13 +117,36 @@ def load_settings(paths: Paths) -> Settings:
         section, name = _section(paths, document, key)
         values[key] = section.get(name, setting.default)
         if not setting.accepts(values[key]):
-            default = json.dumps(setting.default)
             raise AssistantError(
                 "settings.damaged",
                 f"In the settings file {paths.settings}, {key} must be {setting.expects}. It was left as it is.",
-                f"horneroctl assistant config set {key} {default} --yes",
+                f"horneroctl assistant config set {key} {json.dumps(_meant(setting, values[key]))} --yes",
             )
     return Settings(values)
+
+
+def _meant(setting: Setting[Any], written: object) -> object:
+    """The advice for a switch written as "false" must not turn it on."""
+    word = str(written).strip().lower()
+    if isinstance(setting.default, bool) and written is not None:
+        return word in ("true", "on", "yes", "1")
+    if isinstance(setting.default, int):
+        with suppress(UsageError):
+            return setting.parse(word)
+    return setting.default
+
+
+def unknown_keys(paths: Paths) -> list[str]:
+    """With their dots, and no deeper than a setting lies."""
+
+    def keys(section: Json, parents: tuple[str, ...]) -> Iterator[str]:
+        for name, value in section.items():
+            if isinstance(value, dict) and len(parents) < 2:
+                yield from keys(value, (*parents, name))
+            else:
+                yield ".".join((*parents, name))
+
+    return [key for key in keys(_read(paths), ()) if key not in SETTINGS]
 
 
 def settings_or_defaults(paths: Paths) -> Settings:
@@ -173,12 +197,13 @@ def _read(paths: Paths) -> Json:
 
 
 def _section(paths: Paths, document: Json, key: str, *, create: bool = False) -> tuple[Json, str]:
-    *parents, name = key.split(".")
-    for parent in parents:
+    """People copy a key from the manual with its dots, so one that is there in that form counts."""
+    while "." in key and key not in document:
+        parent, _, key = key.partition(".")
         document = document.setdefault(parent, {}) if create else document.get(parent, {})
         if not isinstance(document, dict):
             raise _damaged(paths, f"{parent} is not an object")
-    return document, name
+    return document, key
 
 
 def _damaged(paths: Paths, why: str) -> AssistantError:

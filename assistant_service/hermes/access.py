@@ -36,10 +36,10 @@ class Endpoint:
     def parse(cls, text: str) -> "Endpoint":
         found = _ENDPOINT.fullmatch(text)
         if not found or not 0 < (port := int(found[2] or 80)) < 65536:
+            why = "has no port from 1 to 65535" if found else "is not plain http on loopback"
             raise AssistantError(
                 "endpoint.not-loopback",
-                f"The endpoint {one_line(mask_secrets(text)[0], 80)!r} is not plain http on loopback, "
-                "so the key is not sent there.",
+                f"The endpoint {one_line(mask_secrets(text)[0], 80)!r} {why}, so the key is not sent there.",
                 "horneroctl assistant setup --port 8642 --yes",
             )
         return cls("::1" if found[1] == "[::1]" else "127.0.0.1", port)

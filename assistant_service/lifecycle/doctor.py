@@ -1,5 +1,6 @@
 """Every check, each with its fix."""
 
+import difflib
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from enum import StrEnum
 from assistant_service.catalogue.display import counted
 from assistant_service.core.errors import AssistantError, explain
 from assistant_service.core.fixes import ADOPT, SETUP
-from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND
+from assistant_service.core.settings import HERMES_MANAGED, ON_DEMAND, SETTINGS, unknown_keys
+from assistant_service.core.text import one_line
 from assistant_service.hermes.access import require_key
 from assistant_service.hermes.model import (
     LEAST_CONTEXT,
@@ -75,7 +77,14 @@ def diagnose(env: Mapping[str, str], further: Mapping[str, Examination]) -> list
 
 def _settings(installation: Installation) -> str:
     installation.require_enabled()
-    return f"enabled, at {installation.endpoint.url}"
+    url = installation.endpoint.url
+    # Other programs keep keys in this file too, so only one that is nearly ours is worth a word.
+    for key in unknown_keys(installation.paths)[:200]:
+        for near in difflib.get_close_matches(key[:100], SETTINGS, 1, cutoff=0.85):
+            file = installation.paths.show(installation.paths.settings)
+            what = f"{one_line(key, 100)} in {file} is no setting, and has no effect. Did you mean {near}?"
+            raise Caution(what, f"horneroctl assistant config get {near}")
+    return f"enabled, at {url}"
 
 
 def _user(installation: Installation) -> str:

@@ -74,7 +74,7 @@ def start(confirmation: Confirmation) -> Outcome:
             data["unit"] = GATEWAY_UNIT
         return Outcome(f"The gateway is {'running' if started else 'already running'} at {url}.", data, data)
 
-    return confirmation.then([f"Start the gateway at {url}"], act, {"endpoint": url})
+    return confirmation.then([f"Start the gateway at {url}, unless it is running"], act, {"endpoint": url})
 
 
 @gateway.subcommand("stop", "assistant gateway stop --yes")
@@ -97,7 +97,7 @@ def stop(confirmation: Confirmation) -> Outcome:
                 return Outcome.failure(AssistantError("gateway.foreign", what, fix), data)
         return Outcome("The gateway is stopped." if owned else "The gateway was not running.", data, data)
 
-    return confirmation.then(["Stop the gateway and its runs"], act, {"unit": GATEWAY_UNIT})
+    return confirmation.then(["Stop the gateway and its runs, if it is running"], act, {"unit": GATEWAY_UNIT})
 
 
 @gateway.subcommand("run", "assistant gateway run")

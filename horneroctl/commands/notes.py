@@ -77,6 +77,8 @@ def add(words: Sequence[str], named_kind: str | None) -> Outcome:
         raise click.UsageError(f"KIND is one of {', '.join(NOTE_KINDS)}, not {words[0]!r}.")
     if named_kind is None and words[0] in NOTE_KINDS:
         named_kind, words = words[0], words[1:]
+    if not words:
+        raise click.UsageError("Give the note's TEXT after its kind.")
     text = checked_note(" ".join(words))
     note, new = Notes(open_history(create=True)).add(named_kind or "fact", text, "person")
     if not new:

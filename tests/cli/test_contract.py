@@ -1,5 +1,6 @@
 """The envelope, exit codes and help that scripts depend on."""
 
+import json
 import shlex
 import sys
 
@@ -104,6 +105,52 @@ def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant):
     assistant.home.write(".config/hornero/assistant.json", '{"enabled": "yes"}')
     assistant.must(*shlex.split(assistant.run("status", "--json").result["fix"])[2:])
     assistant.must("status")
+
+
+@pytest.mark.parametrize(
+    ("key", "written", "meant"),
+    [
+        *(("capabilities.diagnostics", written, "false") for written in ("false", "Off", "no", 0)),
+        *(("capabilities.logs", written, "true") for written in ("true", "yes", 1)),
+        ("gateway.idleSeconds", "90", "90"),
+        ("gateway.idleSeconds", "soon", "600"),
+    ],
+)
+def test_that_fix_keeps_what_the_person_meant(home, key, written, meant):
+    section, name = key.split(".")
+    home.write(".config/hornero/assistant.json", json.dumps({section: {name: written}}))
+    assert f"config set {key} {meant} --yes" in home.run("assistant", "config").err
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"signals.budget.maxSpans": 7},
+        {"signals": {"budget.maxSpans": 7}},
+        {"signals.budget.maxSpans": 7, "signals": {"budget": {"maxSpans": 1}}},
+    ],
+)
+def test_a_key_written_with_its_dots_counts_and_can_be_set(home, document):
+    home.write(".config/hornero/assistant.json", json.dumps(document))
+    assert home.run("assistant", "config", "get", "signals.budget.maxSpans").out == "7\n"
+    home.run("assistant", "config", "set", "signals.budget.maxSpans", "8", "--yes")
+    assert home.run("assistant", "config", "get", "signals.budget.maxSpans").out == "8\n"
+
+
+def test_an_endpoint_with_an_impossible_port_is_told_so(home):
+    ran = home.run("assistant", "config", "set", "endpoint", "http://127.0.0.1:99999", "--dry-run")
+    assert (ran.status, "1 to 65535" in ran.err) == (1, True)
+
+
+@pytest.mark.parametrize(("line", "meant"), [("assistant aks hi", "ask"), ("assistant sessions lst", "list")])
+def test_a_mistyped_command_gets_one_suggestion(home, line, meant):
+    ran = home.run(*line.split())
+    assert (ran.status, ran.err.count("Did you mean"), f"Did you mean {meant!r}?" in ran.err) == (2, 1, True)
+
+
+def test_a_note_with_no_text_is_a_usage_error(home):
+    ran = home.run("assistant", "notes", "add", "fact")
+    assert (ran.status, "TEXT" in ran.err) == (2, True)
 
 
 @pytest.mark.parametrize(

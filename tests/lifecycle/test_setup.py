@@ -207,3 +207,20 @@ def test_doctor_names_a_fix_for_each_failure_and_warns_root(assistant):
     assert "model setup" in checks["model"]["fix"]
     assert "gateway run" in checks["gateway"]["fix"]
     assert checks["user"]["status"] == ("warning" if os.geteuid() == 0 else "ok")
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        ("capabilities.diagnostic", "capabilities.diagnostics"),
+        ("capabilites.logs", "capabilities.logs"),
+        ("gateway.ondemand", "gateway.onDemand"),
+        ("shell.position", None),
+    ],
+)
+def test_doctor_warns_of_a_misspelt_setting_and_not_of_another_programs_key(assistant, key, meant):
+    assistant.must("setup", "--yes")
+    assistant.configure({key: False})
+    [check] = [each for each in assistant.run("doctor", "--json").result["checks"] if each["name"] == "settings"]
+    assert check["status"] == ("warning" if meant else "ok")
+    assert not meant or (key in check["detail"] and meant in check["detail"])

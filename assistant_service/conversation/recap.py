@@ -8,9 +8,9 @@ from pathlib import Path
 from assistant_service.catalogue.privacy import anonymous
 from assistant_service.catalogue.registry import catalogue
 from assistant_service.catalogue.tool import Kind
+from assistant_service.conversation.transcript import not_done
 from assistant_service.core.events import Status
 from assistant_service.core.secrets import mask_spoken_secrets
-from assistant_service.store.cards import Cards, CardState
 from assistant_service.store.changes import Changes
 from assistant_service.store.database import Database
 from assistant_service.store.plans import Plans, PlanState
@@ -21,29 +21,25 @@ _HEADINGS = {"asked": "Asked", "found": "Found", "changed": "Changed", "open": "
 
 
 def recap(database: Database, turns: Sequence[Turn], home: Path) -> dict[str, list[str]]:
-    runs = [run.id for run, _ in turns]
-    cards = [card for run in runs for card in Cards(database).of_run(run)]
+    runs = [turn.run.id for turn in turns]
+    cards = [card for turn in turns for card in turn.cards]
     plans = [plan for run in runs for plan in Plans(database).proposed_in(run)]
     origins = {*runs, *(plan.id for plan in plans)}
-    calls = [call for _, made in turns for call in made]
+    calls = [call for turn in turns for call in turn.calls]
     changes = [each for each in Changes(database).newest_first() if each.origin.partition("/")[0] in origins]
     readings = {call.tool: call for call in calls if call.ok and _kind(call) is Kind.READ}.values()
     findings = [each for call in readings for each in json.loads(call.content).get("result", {}).get("findings", [])]
-    last = turns[-1][0] if turns else None
+    last = turns[-1].run if turns else None
     answer = [f"The last answer began: {last.reply.strip().partition(chr(10) * 2)[0]}"] if last and last.reply else []
     parts = {
-        "asked": [run.question or "(about attached text)" for run, _ in turns],
+        "asked": [turn.run.question or "(about attached text)" for turn in turns],
         "found": [*(each["text"] for each in findings), *(call.summary for call in readings), *answer],
         "changed": [f"{each.title} ({each.state})" for each in reversed(changes)],
         "open": [
             *(f"A plan is {each.state}: {each.objective}" for each in plans if each.state is not PlanState.COMPLETE),
             *(each["next"] for each in findings if each.get("next")),
             *(f"{call.tool} failed: {call.summary}" for call in calls if not call.ok),
-            *(
-                f"Not done ({card.state}): {card.face['question']}"
-                for card in cards
-                if card.face and card.state is not CardState.SPENT
-            ),
+            *not_done(cards),
             *(
                 [f"The last question has no full answer ({last.status})."]
                 if last and last.status is not Status.COMPLETED

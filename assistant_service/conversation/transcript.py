@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.moments import iso, to_the_minute
+from assistant_service.store.cards import Card, CardState
 from assistant_service.store.conversations import Conversation
 from assistant_service.store.runs import Call, RunRecord, Turn
 
@@ -18,21 +19,28 @@ def as_json(conversation: Conversation, turns: Sequence[Turn] | None = None) -> 
         "created": iso(conversation.created),
         "updated": iso(conversation.updated),
     }
-    return fields if turns is None else fields | {"turns": [turn_json(*turn) for turn in turns]}
+    return fields if turns is None else fields | {"turns": [_turn_json(*turn) for turn in turns]}
 
 
 def as_markdown(conversation: Conversation, turns: Sequence[Turn]) -> str:
     parts = [f"# {conversation.title or 'Untitled'}", f"{conversation.id}, {conversation.mode} mode"]
-    for run, calls in turns:
+    for run, calls, cards in turns:
         parts += [f"## You, {to_the_minute(run.created)}", run.question]
         if run.attached:
             parts.append(f"(With {len(run.attached):,} characters of attached text.)")
         parts.append(f"## Assistant, run {run.id}")
-        parts.append("\n".join(f"- {'✓' if call.ok else '✗'} `{call.tool}`: {call.summary}" for call in calls))
+        lines = [f"- {'✓' if call.ok else '✗'} `{call.tool}`: {call.summary}" for call in calls]
+        parts.append("\n".join([*lines, *(f"- ✗ {line}" for line in not_done(cards))]))
         parts.append(_fences_closed(run.reply.strip()))
         if run.status != "completed":
             parts.append(f"({run.status}) {run.problem}".strip())
     return "\n\n".join(filter(None, parts))
+
+
+def not_done(cards: Sequence[Card]) -> list[str]:
+    """A call that got no yes never reaches the gate, so only its card shows that the model tried it."""
+    unspent = [card for card in cards if card.state is not CardState.SPENT]
+    return [f"Not done ({card.state}): {card.face['question']}" for card in unspent if card.face]
 
 
 def _fences_closed(reply: str) -> str:
@@ -41,7 +49,12 @@ def _fences_closed(reply: str) -> str:
     return f"{reply}\n```" if fences % 2 else reply
 
 
-def turn_json(run: RunRecord, calls: list[Call]) -> Json:
+def call_json(call: Call) -> Json:
+    content = json.loads(call.content)
+    return {"id": call.id, "tool": call.tool, "ok": call.ok, "summary": call.summary, "content": content}
+
+
+def _turn_json(run: RunRecord, calls: list[Call], cards: list[Card]) -> Json:
     return {
         "runId": run.id,
         "created": iso(run.created),
@@ -49,15 +62,11 @@ def turn_json(run: RunRecord, calls: list[Call]) -> Json:
         "model": run.model,
         "question": run.question,
         "attached": run.attached,
-        "calls": [
-            {
-                "id": call.id,
-                "tool": call.tool,
-                "ok": call.ok,
-                "summary": call.summary,
-                "content": json.loads(call.content),
-            }
-            for call in calls
+        "calls": list(map(call_json, calls)),
+        "cards": [
+            {"code": card.code, "tool": card.subject.tool, "question": card.face["question"], "state": card.state}
+            for card in cards
+            if card.subject and card.face
         ],
         "reply": run.reply,
         "spans": run.spans,

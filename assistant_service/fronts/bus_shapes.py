@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from assistant_service.conversation.transcript import as_json, turn_json
+from assistant_service.conversation.transcript import as_json, call_json
 from assistant_service.core.envelope import Json
 from assistant_service.core.events import Event, Status
 from assistant_service.core.text import clean_values
@@ -46,7 +46,7 @@ def conversation(database: Database, id: str) -> Json:
     found = Conversations(database).get(id)
     turns = Runs(database).turns(found.id)
     document = as_json(found, turns)
-    for turn, (record, _) in zip(document["turns"], turns, strict=True):
+    for turn, (record, *_) in zip(document["turns"], turns, strict=True):
         turn |= {"code": record.code or "", "message": record.problem}
     return document
 
@@ -59,7 +59,7 @@ def replay(database: Database, id: str, after: int, upto: int | None) -> Json:
     return heading(run) | {
         "seq": seq,
         "frames": [event.frame() for event in _joined(each for each in runs.events(run.id, after) if each.seq <= seq)],
-        "calls": turn_json(run, runs.calls(run.id))["calls"],
+        "calls": list(map(call_json, runs.calls(run.id))),
         "outcome": outcome(run) if upto is None and run.status is not Status.RUNNING else None,
     }
 

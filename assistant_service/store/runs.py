@@ -4,11 +4,13 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from assistant_service.core.envelope import Json
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.events import Event, Mode, Status
 from assistant_service.core.text import one_line
+from assistant_service.store.cards import Card, Cards
 from assistant_service.store.database import Database
 
 
@@ -50,7 +52,10 @@ class Call:
     content: str
 
 
-Turn = tuple[RunRecord, list[Call]]
+class Turn(NamedTuple):
+    run: RunRecord
+    calls: list[Call]
+    cards: list[Card]
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,8 @@ class Runs:
 
     def turns(self, conversation: str) -> list[Turn]:
         """Oldest first."""
-        return [(run, self.calls(run.id)) for run in self.newest_first(conversation)][::-1]
+        cards = Cards(self._db)
+        return [Turn(run, self.calls(run.id), cards.of_run(run.id)) for run in self.newest_first(conversation)][::-1]
 
     def recent_questions(self, limit: int) -> list[str]:
         return [row[0] for row in self._db.rows("SELECT question FROM runs ORDER BY number DESC LIMIT ?", limit)]

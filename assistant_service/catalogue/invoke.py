@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from assistant_service.catalogue.privacy import without_home
@@ -23,10 +23,14 @@ def attempt(tool: Tool, arguments: Mapping[str, Any], context: Context) -> Outco
 
 
 def invoke(
-    tool: Tool, arguments: Mapping[str, Any], env: Mapping[str, str], cancel: threading.Event | None = None
+    tool: Tool,
+    arguments: Mapping[str, Any],
+    env: Mapping[str, str],
+    cancel: threading.Event | None = None,
+    may_include: Callable[[str], bool] = lambda tool: True,
 ) -> Outcome:
     """Run with arguments that `Tool.check` passed. Every failure comes back as an Outcome."""
-    context = Context(env, time.monotonic() + tool.seconds)
+    context = Context(env, time.monotonic() + tool.seconds, may_include=may_include)
     outcomes: list[Outcome] = []
     done = threading.Event()  # after Ctrl-C has interrupted Thread.join, Python 3.11 takes the thread for ended
 

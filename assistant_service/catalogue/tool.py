@@ -57,6 +57,7 @@ class Context:
     deadline: float
     cancel: threading.Event = field(default_factory=threading.Event)
     root: Path = Path("/")  # where /proc, /sys, /etc and /var are looked for
+    may_include: Callable[[str], bool] = field(default=lambda tool: True)  # for a tool that gathers others' results
 
     @property
     def paths(self) -> Paths:

@@ -156,7 +156,7 @@ class Gate:
         elif tool.kind is Kind.PROPOSAL:
             outcome = propose(self._db, caller.run, tool, checked, partial(self._admit_step, caller))
         else:
-            outcome = invoke(tool, checked, env, cancel)
+            outcome = invoke(tool, checked, env, cancel, partial(self.policy.lets_include, tool.name, checked))
         detail = f"{tool.name} {_canonical(shown)}" if (shown := _shown(tool, checked)) else tool.name
         log.append(self._paths.log, "tool", caller.run, detail, "ok" if outcome.ok else f"failed {outcome.code}")
         return outcome

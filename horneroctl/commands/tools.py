@@ -9,6 +9,7 @@ from assistant_service.catalogue.tool import Kind, Tool
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import ENABLED, load_settings
+from assistant_service.gate.policy import Policy
 from horneroctl.cli import command
 
 
@@ -25,17 +26,23 @@ def _keys(enabled: list[Tool]) -> dict[str, object]:
 def tools() -> Outcome:
     """List the model's tools, and the command that shows you what each one sees."""
     settings, every = load_settings(Paths()), catalogue().values()
-    on = [tool for tool in every if is_enabled(tool, settings)]
-    off = [tool for tool in every if tool not in on]
+    policy = Policy(Paths())
+    denied = [tool for tool in every if policy.hides(tool.name)]
+    on = [tool for tool in every if is_enabled(tool, settings) and tool not in denied]
+    off = [tool for tool in every if tool not in (*on, *denied)]
     rows = [
-        (tool.name, tool.kind, tool.capability, "on" if tool in on else "off", f"horneroctl {usage(tool)}")
-        for tool in (*on, *off)
+        (tool.name, tool.kind, tool.capability, state, f"horneroctl {usage(tool)}")
+        for state, group in (("on", on), ("off", off), ("denied", denied))
+        for tool in group
     ]
     lines = [f"The model may use {len(on)} of {len(every)} tools.", "", *table(rows)]
     if off:
         lines += ["", f"To turn one on: horneroctl assistant capability enable {off[0].capability}"]
+    if denied:
+        lines += ["", "To see the rules that deny: horneroctl assistant policy show"]
     listed = [
-        {**tool.schema(), "argv": tool.argv, "class": tool.kind, "capability": tool.capability, "enabled": tool in on}
+        {**tool.schema(), "argv": tool.argv, "class": tool.kind, "capability": tool.capability}
+        | {"enabled": is_enabled(tool, settings), "denied": tool in denied}
         for tool in every
     ]
     return Outcome("\n".join(lines), _keys(on), {"tools": listed})

@@ -80,6 +80,9 @@ def test_a_denial_a_timeout_and_a_cancel_leave_the_target_untouched(desk, fate):
     assert (desk.home.path / SETTINGS).read_text() == BEFORE
     assert desk.must("signals", "verify", code, "--json").data["answer"] == fate
     assert desk.must("log", "--filter", code, "--json").result["entries"][0]["status"] == fate
+    exported = desk.must("sessions", "export", "--json")
+    assert f"Not done ({fate}): Switch the GTK theme to Nord?" in exported.json["message"]
+    assert [(card["code"], card["state"]) for card in exported.result["turns"][-1]["cards"]] == [(code, fate)]
 
 
 def test_a_yes_that_comes_after_hermes_moved_on_lands_on_no_other_request(desk):
@@ -226,6 +229,35 @@ def test_a_rule_can_make_a_read_ask_and_it_is_then_not_fetched_ahead(desk):
     assert "system_memory" not in [frame.get("tool") for frame in stream.frames]
     desk.must("approve", stream.run_id, "approve")
     assert stream.end()["result"]["calls"][-1]["ok"]
+
+
+@pytest.mark.parametrize("action", ["deny", "ask"])
+def test_the_checkup_leaves_out_a_part_that_a_rule_keeps_from_the_model(desk, action):
+    desk.home.write(POLICY, f'[[rule]]\naction = "{action}"\ntool = "system_memory"\n')
+    ran = desk.ask([{"calls": [["system_checkup", {}]]}, {"text": "Done."}], question="is my machine healthy?")
+    assert [call["tool"] for call in ran.result["calls"]] == ["system_checkup"] * 2  # fetched ahead, then called
+    sent = json.dumps(desk.model.requests)
+    assert ("Memory: " in sent, "CPU: " in sent) == (False, True)
+    assert "system_memory" in json.loads(desk.model.tool_results()[0])["result"]["notChecked"]
+    assert "Memory: " in desk.home.run("system", "checkup").out
+
+
+def test_a_yes_to_the_checkup_covers_the_parts_that_ask_but_none_that_is_denied(desk):
+    desk.home.write(POLICY, '[[rule]]\naction = "ask"\ntool = "*"\n[[rule]]\naction = "deny"\ntool = "system_cpu"\n')
+    stream = desk.begin([{"calls": [["system_checkup", {}]]}, {"text": "Done."}])
+    stream.until("approval")
+    desk.must("approve", stream.run_id, "approve")
+    stream.end()
+    assert [part in desk.model.tool_results()[0] for part in ("Memory: ", "CPU: ")] == [True, False]
+
+
+def test_tools_lists_as_usable_what_the_model_is_offered(desk):
+    desk.home.write(POLICY, '[[rule]]\naction = "deny"\ntool = "system_memory"\n')
+    desk.ask([{"text": "Hello."}])
+    listed = desk.must("tools", "--json")
+    usable = [tool["name"] for tool in listed.result["tools"] if tool["enabled"] and not tool["denied"]]
+    assert (sorted(desk.model.offered_tools()), listed.data["count"]) == (usable, str(len(usable)))
+    assert re.search(r"system_memory .* denied ", listed.json["message"])
 
 
 def test_limits_count_each_call_once_and_a_denied_tool_is_hidden(desk):

@@ -69,6 +69,18 @@ def test_check_sees_a_limit_that_is_reached(policy, paths, write):
     assert forecast.at_gate(paths, policy, "system_info", {}, {}).code == "policy.limit"
 
 
+def test_check_sees_a_token_budget_that_is_spent_which_the_hook_does_not(policy, run, write):
+    write("[limits]\ntokens_per_day = 10")
+    assert run("check", "system_info", "--json").data["decision"] == "allow"
+    policy.spend("t", "model", "provider", 9, 1)
+    foreseen = run("check", "system_info", "--json").data
+    assert (foreseen["decision"], foreseen["reasonCode"], foreseen["hookDecision"]) == (
+        "deny",
+        "policy.budget",
+        "allow",
+    )
+
+
 def test_check_sees_that_sigil_has_no_key(policy, paths, sigil):
     (paths.config / "assistant-sigil.key").unlink()
     assert forecast.at_gate(paths, policy, "system_info", {}, {}).code == "sigil.no-key"

@@ -12,6 +12,7 @@ from assistant_service.catalogue.tool import Context, Tool, Vocabulary
 from assistant_service.core.envelope import Outcome
 
 _SECONDS = 5
+_WITHHELD = Outcome("Left out by the person's policy.", code="policy.denied")
 
 
 def check_up(context: Context) -> Outcome:
@@ -20,7 +21,9 @@ def check_up(context: Context) -> Outcome:
         for tool in catalogue().values()
         if tool.capability == "diagnostics" and tool.fast and tool is not SYSTEM_CHECKUP
     ]
-    outcomes = together({tool.name: partial(attempt, tool, {}, context) for tool in tools}, _SECONDS)
+    withheld = {tool.name: _WITHHELD for tool in tools if not context.may_include(tool.name)}
+    jobs = {tool.name: partial(attempt, tool, {}, context) for tool in tools if tool.name not in withheld}
+    outcomes = together(jobs, _SECONDS) | withheld
     late = Outcome(f"No answer within {_SECONDS} s.", code="tool.timeout")
     checks = {tool.name: outcomes.get(tool.name, late) for tool in tools}
     summaries = {name: outcome.message.partition("\n")[0] for name, outcome in checks.items()}

@@ -11,7 +11,7 @@ from assistant_service.core.fixes import enable_capability
 from assistant_service.core.paths import Paths
 from assistant_service.core.settings import load_settings
 from assistant_service.gate.policy.decision import Action, Decision
-from assistant_service.gate.policy.limits import first_reached
+from assistant_service.gate.policy.limits import Limit, first_reached
 from assistant_service.gate.policy.policy import Policy
 from assistant_service.gate.policy.sigil.key import read_key
 from assistant_service.store.database import Database
@@ -26,7 +26,10 @@ def at_gate(paths: Paths, policy: Policy, name: str, arguments: Json, env: Mappi
     decision = standing(paths, policy, name, arguments)
     if tool.kind is Kind.CHANGE and decision.action is not Action.DENY:
         decision = _once_previewed(policy, tool, arguments, env, decision)
-    return _past_the_rules(paths, policy, decision)
+    decision = _past_the_rules(paths, policy, decision)
+    if decision.action is not Action.DENY and (reached := _reached(paths, policy.document().limits.tokens)):
+        return Decision(Action.DENY, reached, "policy.budget")
+    return decision
 
 
 def at_hook(paths: Paths, policy: Policy, name: str, arguments: object) -> Decision:
@@ -76,10 +79,8 @@ def _past_the_rules(paths: Paths, policy: Policy, decision: Decision) -> Decisio
     if decision.action is Action.DENY:
         return decision
     document = policy.document()
-    if limits := document.limits.calls:
-        spending = Spending(Database(paths.database, create=False))
-        if reached := first_reached(limits, spending, "", paths.show(paths.policy)):
-            return Decision(Action.DENY, reached, "policy.limit")
+    if reached := _reached(paths, document.limits.calls):
+        return Decision(Action.DENY, reached, "policy.limit")
     if document.sigil:
         try:
             read_key(paths)
@@ -87,3 +88,9 @@ def _past_the_rules(paths: Paths, policy: Policy, decision: Decision) -> Decisio
         except AssistantError as problem:
             return Decision.failure(problem)
     return decision
+
+
+def _reached(paths: Paths, limits: tuple[Limit, ...]) -> str | None:
+    if not limits:
+        return None
+    return first_reached(limits, Spending(Database(paths.database, create=False)), "", paths.show(paths.policy))

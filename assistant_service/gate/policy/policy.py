@@ -66,6 +66,11 @@ class Policy:
         except Exception as error:
             return Decision.failure(error)
 
+    def lets_include(self, tool: str, arguments: object, part: str) -> bool:
+        """Whether a call that was let through may gather the result of `part`. A yes covers parts that only ask."""
+        action = self.local(part, {}).action
+        return action is Action.ALLOW or action is self.local(tool, arguments).action is Action.ASK
+
     def hides(self, tool: str) -> bool:
         """A broken file hides nothing: it is a call's refusal that names the line."""
         try:

@@ -101,10 +101,11 @@ def test_every_setting_can_be_read_and_set_and_a_bad_value_is_refused(assistant)
     assert assistant.must("config", "get", "gateway.idleSeconds").out == "30\n"
 
 
-def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant):
-    assistant.home.write(".config/hornero/assistant.json", '{"enabled": "yes"}')
+@pytest.mark.parametrize(("written", "meant"), [("yes", "true"), ("no", "false")])
+def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant, written, meant):
+    assistant.home.write(".config/hornero/assistant.json", json.dumps({"enabled": written}))
     assistant.must(*shlex.split(assistant.run("status", "--json").result["fix"])[2:])
-    assistant.must("status")
+    assert assistant.must("config", "--json").data["enabled"] == meant
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ _NO_MATCH = "No conversation matches."
 _SEARCHES = {  # what is searched for, and what the output must hold
     "a common word": ("memory", "why is memory"),
     "a rare word": ("word4321", "word4321"),
+    "three common words": ("memory word0 word1", "why is memory"),
     "no match": ("absent", _NO_MATCH),
     "punctuation": ("/no/such", _NO_MATCH),
 }

@@ -15,8 +15,13 @@ _WORD = r"[^\W_]+"
 _MOST_SCATTERED = 12  # each word is a query of the index
 # SQLite's own lower() is far quicker, but knows only ASCII.
 _FOLDED_TITLE = "iif(length(title) = length(CAST(title AS BLOB)), lower(title), folded(title))"
-_IN_TITLE = f"' ' || {_FOLDED_TITLE} GLOB ?"
-_IN_A_TURN = "id IN (SELECT conversation FROM search JOIN runs ON number = search.rowid WHERE search MATCH ?)"
+# instr() spares most titles the GLOB, which takes five times as long.
+_IN_TITLE = f"instr({_FOLDED_TITLE}, ?) AND ' ' || {_FOLDED_TITLE} GLOB ?"
+# The + keeps SQLite from reading each run that holds the word.
+_IN_A_TURN = (
+    "EXISTS (SELECT 1 FROM runs WHERE conversation = conversations.id "
+    "AND +number IN (SELECT rowid FROM search WHERE search MATCH ?))"
+)
 
 
 @dataclass(frozen=True)
@@ -102,10 +107,10 @@ class Conversations:
 
     def _by_title_or_scattered(self, text: str, limit: int) -> list[sqlite3.Row]:
         """What the index alone cannot find: it has no titles, and a row for each turn."""
-        words = re.findall(_WORD, text)
+        words = sorted(re.findall(_WORD, text), key=len, reverse=True)  # a long word tends to rule out more
         if 1 < len(words) <= _MOST_SCATTERED and " " in text:
             condition = " AND ".join([f"({_IN_A_TURN} OR {_IN_TITLE})"] * len(words))
-            values = [value for word in words for value in (f'"{word}"*', f"*[^a-z0-9]{folded(word)}*")]
+            values = [value for word in words for value in (f'"{word}"*', folded(word), f"*[^a-z0-9]{folded(word)}*")]
         else:
             condition, values = f"instr({_FOLDED_TITLE}, ?)", [folded(text) or text]
         sql = f"SELECT *, title AS excerpt FROM conversations WHERE {condition} ORDER BY updated DESC LIMIT ?"

@@ -89,6 +89,21 @@ def test_search_takes_each_word_from_the_title_or_any_turn(tmp_path, text, found
     assert [match.conversation.id for match in conversations.search(text, 10)] == [wanted] * found
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        *((text, True) for text in ("%", "%!", "_", "\\", "[*]", "RIVE/", "内存")),
+        *((text, False) for text in ("%%", "__", "!!", "!%", "r_ve/", "ri%/")),
+    ],
+)
+def test_search_takes_punctuation_as_it_is_written(tmp_path, text, found):
+    conversations = Conversations(database := Database(tmp_path / "db"))
+    question = "padding " * 40 + "is my_drive/ at 90%! \\ [*] 我的内存满了"
+    id = conversations.create("Title", Mode.AGENT).id
+    Runs(database).create(RunRecord("run", id, Mode.AGENT, "model", question, "", {}, 0))
+    assert [text.lower() in match.excerpt for match in conversations.search(text, 10)] == [True] * found
+
+
 def test_the_last_conversation_is_the_last_one_used_though_the_clock_was_set_back(tmp_path, monkeypatch):
     conversations = Conversations(Database(tmp_path / "db"))
     first = conversations.create("First", Mode.AGENT)

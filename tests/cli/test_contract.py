@@ -101,11 +101,13 @@ def test_every_setting_can_be_read_and_set_and_a_bad_value_is_refused(assistant)
     assert assistant.must("config", "get", "gateway.idleSeconds").out == "30\n"
 
 
-@pytest.mark.parametrize(("written", "meant"), [("yes", "true"), ("no", "false")])
-def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant, written, meant):
+@pytest.mark.parametrize(("written", "meant", "status"), [("yes", "true", 1), ("no", "false", 0)])
+def test_the_fix_for_a_setting_of_the_wrong_type_mends_it(assistant, written, meant, status):
+    """Switched on, the status still fails, since nothing is set up."""
     assistant.home.write(".config/hornero/assistant.json", json.dumps({"enabled": written}))
     assistant.must(*shlex.split(assistant.run("status", "--json").result["fix"])[2:])
     assert assistant.must("config", "--json").data["enabled"] == meant
+    assert assistant.run("status").status == status
 
 
 @pytest.mark.parametrize(

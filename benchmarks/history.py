@@ -19,7 +19,6 @@ from benchmarks.rig import GREETING, REPLY, ready_assistant
 _SIZES = (1000, 10_000)
 _WORDS = [f"word{number}" for number in range(5000)]
 _NO_MATCH = "No conversation matches."
-_WIDE_PREFIX = "the start of 1,111 different words"  # a known miss: see docs/performance.md
 _SEARCHES = {  # what is searched for, and what the output must hold
     "a common word": ("memory", "why is memory"),
     "a rare word": ("word4321", "word4321"),
@@ -27,7 +26,7 @@ _SEARCHES = {  # what is searched for, and what the output must hold
     "no match": ("absent", _NO_MATCH),
     "three common words and one with no match": ("why is memory absent", _NO_MATCH),
     "punctuation": ("/no/such", _NO_MATCH),
-    _WIDE_PREFIX: ("word1", "word1"),
+    "the start of 1,111 different words": ("word1", "word1"),  # a known miss: see docs/performance.md
 }
 
 

@@ -15,8 +15,9 @@ _WORD = r"[^\W_]+"
 _MOST_SCATTERED = 12  # each word is a query of the index
 # SQLite's own lower() is far quicker, but knows only ASCII.
 _FOLDED_TITLE = "iif(length(title) = length(CAST(title AS BLOB)), lower(title), folded(title))"
-# instr() spares most titles the GLOB, which takes five times as long.
-_IN_TITLE = f"instr({_FOLDED_TITLE}, ?) AND ' ' || {_FOLDED_TITLE} GLOB ?"
+_TITLE_HOLDS = f"instr({_FOLDED_TITLE}, ?)"
+# That spares most titles the GLOB, which takes five times as long.
+_IN_TITLE = f"{_TITLE_HOLDS} AND ' ' || {_FOLDED_TITLE} GLOB ?"
 # The + keeps SQLite from reading each run that holds the word.
 _IN_A_TURN = (
     "EXISTS (SELECT 1 FROM runs WHERE conversation = conversations.id "
@@ -112,7 +113,7 @@ class Conversations:
             condition = " AND ".join([f"({_IN_A_TURN} OR {_IN_TITLE})"] * len(words))
             values = [value for word in words for value in (f'"{word}"*', folded(word), f"*[^a-z0-9]{folded(word)}*")]
         else:
-            condition, values = f"instr({_FOLDED_TITLE}, ?)", [folded(text) or text]
+            condition, values = _TITLE_HOLDS, [folded(text) or text]
         sql = f"SELECT *, title AS excerpt FROM conversations WHERE {condition} ORDER BY updated DESC LIMIT ?"
         return self._db.rows(sql, *values, limit)
 
@@ -128,7 +129,7 @@ class Conversations:
         )
 
     def _by_substring(self, text: str, limit: int) -> list[sqlite3.Row]:
-        """LIKE reads through the replies three times as fast as instr()."""
+        """LIKE reads through the replies twice as fast as instr()."""
         return self._db.rows(
             "SELECT conversations.*, substr(said, max(1, instr(lower(said), lower(?)) - 30), 120) AS excerpt "
             "FROM (SELECT number, conversation, question || ' ' || reply AS said FROM runs) "

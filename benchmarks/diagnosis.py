@@ -101,6 +101,6 @@ def checkup_against_inxi(rounds: int) -> Iterator[Row]:
         yield Row(measure, "not measured: inxi is not installed")
         return
     with scratch_home() as home:
-        used = medians({"ours": _cpu(home, "system", "diagnose"), "inxi": _cpu(home, "-Fxz", program=inxi)}, rounds)
+        used = medians({"ours": _cpu(home, "system", "diagnose"), "inxi": _cpu(home, "-Fxz", program=inxi)}, 4 * rounds)
     ratio = used["ours"] / used["inxi"]
     yield Row(measure, f"{ms(used['ours'])}, {ratio:.2f} times {ms(used['inxi'])}", "1 at most", ratio <= 1)

@@ -15,7 +15,7 @@ from functools import partial
 from lab import machine, trials
 from lab.faults import FAULTS, HEALTHY
 from lab.faults.fault import Fault
-from lab.peers import evidence, recording
+from lab.peers import cpu_time, evidence, recording
 from lab.trials import Diagnosis, Outcome
 
 TARGET = 0.95
@@ -81,14 +81,19 @@ def main() -> int:
     parser.add_argument(
         "--peers", nargs="*", metavar="NAME", help="only record what the peers print, of these faults or of all"
     )
+    parser.add_argument(
+        "--checkup", action="store_true", help="only compare a checkup's CPU time with inxi's, in the lab"
+    )
     options = parser.parse_args()
-    live = options.lab or options.peers is not None
+    live = options.lab or options.checkup or options.peers is not None
     if not (machine.qemu_pid() if live else shutil.which("horneroctl")):
         parser.error("run `scripts/lab start` and `scripts/lab install` first" if live else "horneroctl is not on PATH")
     if unknown := set(options.peers or ()) - {each.name for each in FAULTS}:
         parser.error(f"there is no fault {min(unknown)!r}; `scripts/lab list` has their names")
     faults = [each for each in FAULTS if live or (trials.MACHINES / each.name / "recording.json").exists()]
     try:
+        if options.checkup:
+            return int(not cpu_time.compare())
         if options.peers is not None:
             return int(not recording.record([each for each in FAULTS if each.name in options.peers] or FAULTS))
         done = _induced() if live else list(map(_replayed, faults))

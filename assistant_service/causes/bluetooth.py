@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from assistant_service.causes.cause import Certainty, Finding, Level, Proof, ago, cause, fix, log_line
 from assistant_service.causes.unit_fixes import starting
 from assistant_service.core.i18n import _
-from assistant_service.sources.bluetooth import Bluetooth, BluetoothAudio
+from assistant_service.sources.bluetooth import AudioRefusals, Bluetooth, BluetoothPlugin
 from assistant_service.sources.hardware import DriverLog
 from assistant_service.sources.network import Radio
 from assistant_service.sources.sound import Sound
+from assistant_service.sources.source import IfNeeded
 from assistant_service.sources.units import UnitFiles
 
 
@@ -53,9 +54,10 @@ def blocked(radios: list[Radio]) -> Iterator[Finding]:
     explains=("unit-failed", "unit-not-enabled", "unit-masked"),
     proof=Proof.LAB,
 )
-def service_stopped(bluetooth: Bluetooth, files: UnitFiles | None) -> Iterator[Finding]:
+def service_stopped(bluetooth: Bluetooth, unit_files: IfNeeded[UnitFiles | None]) -> Iterator[Finding]:
     if not bluetooth.adapters or bluetooth.powered is not None:
         return
+    files = unit_files()
     file = files.files.get(("system", "bluetooth.service")) if files else None
     step = _("Start it: sudo systemctl enable --now bluetooth")
     if file and file.masked_by:
@@ -149,9 +151,8 @@ def adapter_failed(bluetooth: Bluetooth, radios: list[Radio] | None, log: Driver
     _("bluetoothd has logged that A2DP is not available, and PipeWire's bluez5 plugin is not installed."),
     _("Install PipeWire's Bluetooth support."),
 )
-def audio_missing(audio: BluetoothAudio) -> Iterator[Finding]:
-    if audio.refusals and not audio.plugin_installed:
-        last = audio.refusals[0]
+def audio_missing(plugin: BluetoothPlugin, refusals: IfNeeded[AudioRefusals]) -> Iterator[Finding]:
+    for last in () if plugin.installed else refusals().entries[:1]:
         text = _("Headphones cannot connect, because the sound server has no Bluetooth support installed.")
         step = _(
             "Install pipewire-audio (Debian: libspa-0.2-bluetooth; for PulseAudio, its bluetooth "

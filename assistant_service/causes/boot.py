@@ -6,11 +6,11 @@ from assistant_service.causes import thresholds
 from assistant_service.causes.cause import Certainty, Finding, Level, Proof, ago, cause, fix
 from assistant_service.core.display import duration, size
 from assistant_service.core.i18n import Detail, Message, _
-from assistant_service.sources.boot import Boot, DeviceTimeouts, LastBoot, MissingDevices, SlowUnit
+from assistant_service.sources.boot import Boot, DeviceTimeouts, LastBoot, MissingDevices, SlowUnit, StopTimeouts
 from assistant_service.sources.kernels import Kernels
 from assistant_service.sources.mounts import Filesystems, MountTable
 from assistant_service.sources.packages.state import PackageState
-from assistant_service.sources.source import Unavailable
+from assistant_service.sources.source import IfNeeded, Unavailable
 from assistant_service.sources.space_users import path_label
 from assistant_service.sources.units import Units, unit_label
 
@@ -39,7 +39,8 @@ def _device(name: str) -> Detail:
     explains=("boot-slow", "boot-slow-unit"),
     proof=Proof.LAB,
 )
-def device_wait(missing: MissingDevices, timeouts: DeviceTimeouts | None, boot: Boot | None) -> Iterator[Finding]:
+def device_wait(missing: MissingDevices, log: IfNeeded[DeviceTimeouts | None], boot: Boot | None) -> Iterator[Finding]:
+    timeouts = log(only_when_asked=not missing.lines)
     took = [_took(boot)] if boot and boot.stages else []
     timed_out = [
         ("journal", _("timed out waiting for {device}", device=_device(each)))
@@ -67,15 +68,17 @@ def device_wait(missing: MissingDevices, timeouts: DeviceTimeouts | None, boot: 
         raise Unavailable(_("Whether the boot waited for a device is unknown without the system's journal."))
 
 
-def _held_up(boot: Boot) -> list[SlowUnit]:
+def _held_up(boot: Boot, slowest: IfNeeded[list[SlowUnit]]) -> list[SlowUnit]:
     """A unit that began after a long wait for something else took little time itself.
 
     Plymouth only waits for the rest.
     """
+    if not thresholds.BOOT_UNIT.level(boot.after_loader):
+        return []
     least = boot.stages.get("userspace", 0) / 3
     return [
         each
-        for each in boot.slowest
+        for each in slowest(only_when_asked=not thresholds.BOOT_TIME.level(boot.after_loader))
         if thresholds.BOOT_UNIT.level(each.seconds)
         and each.seconds >= least
         and not each.name.startswith("plymouth-quit")
@@ -105,8 +108,8 @@ def _unit_finding(boot: Boot, unit: SlowUnit, text: Message, step: Message) -> F
     _("Disable the wait unit of the manager that you do not use."),
     explains=("boot-slow", "unit-failed"),
 )
-def wait_online(boot: Boot, units: Units | None) -> Iterator[Finding]:
-    for each in (one for one in _held_up(boot) if "wait-online" in one.name):
+def wait_online(boot: Boot, slowest: IfNeeded[list[SlowUnit]], units: Units | None) -> Iterator[Finding]:
+    for each in (one for one in _held_up(boot, slowest) if "wait-online" in one.name):
         text = _("The boot waits for the network: {unit} took {time}.", unit=each.name, time=duration(each.seconds))
         step = _(
             "Unless something needs the network at boot, such as a share in fstab: sudo systemctl disable {unit:sh}",
@@ -134,8 +137,8 @@ def wait_online(boot: Boot, units: Units | None) -> Iterator[Finding]:
     _("Read its log, and disable it if it is not needed."),
     explains=("boot-slow",),
 )
-def slow_unit(boot: Boot) -> Iterator[Finding]:
-    for each in (one for one in _held_up(boot) if "wait-online" not in one.name):
+def slow_unit(boot: Boot, slowest: IfNeeded[list[SlowUnit]]) -> Iterator[Finding]:
+    for each in (one for one in _held_up(boot, slowest) if "wait-online" not in one.name):
         name = unit_label(each.name)
         text = _("{unit} took {time} of the boot.", unit=name, time=duration(each.seconds))
         yield _unit_finding(
@@ -251,10 +254,10 @@ def initramfs_failed(state: PackageState, kernels: Kernels) -> Iterator[Finding]
     on_request=True,
     proof=Proof.LAB,
 )
-def stop_timeout(last: LastBoot) -> Iterator[Finding]:
+def stop_timeout(last: LastBoot, killed: StopTimeouts) -> Iterator[Finding]:
     # The person's manager is only waiting for one of its own units.
-    for unit in sorted(last.stubborn, key=lambda name: name.startswith("user@"))[:2]:
-        process = last.stubborn[unit]
+    for unit in sorted(killed.units, key=lambda name: name.startswith("user@"))[:2]:
+        process = killed.units[unit]
         culprit = _("{process}, in {unit},", process=process, unit=unit) if process else unit
         text = _(
             "At the last shutdown {culprit} would not stop, and systemd waited before killing it.", culprit=culprit

@@ -12,6 +12,7 @@ from assistant_service.sources.cpu import Busy, Cpu, CpuSpeed
 from assistant_service.sources.disk_io import DiskIo, IoUser
 from assistant_service.sources.power import PowerProfile, Sensors
 from assistant_service.sources.processes import Application
+from assistant_service.sources.source import IfNeeded
 
 _INDEXER = r"baloo_file|tracker-miner|tracker-extract|localsearch|updatedb|mandb|recollindex"
 _WORTH_BLAMING_PERCENT = 25
@@ -206,14 +207,17 @@ def throttled_by_heat(speed: CpuSpeed, sensors: Sensors | None) -> Iterator[Find
     _("Choose the balanced profile, or lift the cap."),
     fits=("slow",),
 )
-def frequency_capped(speed: CpuSpeed, profile: PowerProfile | None, cpu: Cpu | None) -> Iterator[Finding]:
+def frequency_capped(
+    speed: CpuSpeed, read_profile: IfNeeded[PowerProfile | None], cpu: Cpu | None
+) -> Iterator[Finding]:
     figures = _("now {now} MHz; allowed {allowed} of {top} MHz", now=speed.now, allowed=speed.allowed, top=speed.top)
     evidence: list[tuple[str, object]] = [("cpufreq", figures)] if speed.top else []
     lift = _("Look for the setting in TLP, cpupower, auto-cpufreq or the firmware's setup.")
+    stuck = speed.now and speed.now <= _LOWEST_MHZ and cpu and cpu.used >= _SATURATED_PERCENT
     if speed.allowed and speed.top and speed.allowed < _CAPPED_SHARE * speed.top:
         text = _("The processor is capped at {allowed} of its {top} MHz.", allowed=speed.allowed, top=speed.top)
         yield Finding(Level.NOTICE, text, lift, evidence, Certainty.LIKELY, only_when_asked=True)
-    elif profile and profile.chosen in ("power-saver", "low-power"):
+    elif (profile := read_profile(only_when_asked=not stuck)) and profile.chosen in ("power-saver", "low-power"):
         text, step = (
             _("The power profile saves energy by slowing the processor."),
             _("Change it: powerprofilesctl set balanced"),
@@ -227,7 +231,7 @@ def frequency_capped(speed: CpuSpeed, profile: PowerProfile | None, cpu: Cpu | N
             only_when_asked=True,
             fixes=[fix("power_profile_set", profile="balanced")],
         )
-    elif speed.now and speed.now <= _LOWEST_MHZ and cpu and cpu.used >= _SATURATED_PERCENT:
+    elif stuck:
         text = _("The processor stays at {now} MHz under load, which is the firmware's doing.", now=speed.now)
         yield Finding(
             Level.WARNING, text, _("Try the original charger, then switch off fully."), evidence, Certainty.LIKELY

@@ -20,7 +20,7 @@ from assistant_service.sources.journal import DAY, HOUR, Entry
 from assistant_service.sources.libraries import Unloadable, uncached, unloadable
 from assistant_service.sources.packages.providers import Provider, provider_of_library
 from assistant_service.sources.past.boots import ABRUPT, PastBoots
-from assistant_service.sources.source import Unavailable, source
+from assistant_service.sources.source import IfNeeded, Unavailable, source
 from assistant_service.sources.units import app_name
 
 _COMPOSITOR = r"(?i)hyprland|sway|niri|gnome-shell|kwin_(?:wayland|x11)|xorg|cosmic-comp|cinnamon|wayfire|labwc|river"
@@ -148,8 +148,12 @@ def _lacks(program: str, library: str, evidence: tuple[str, Message], sought: So
     proof=Proof.LAB,
 )
 def library_missing(
-    logged: list[MissingLibrary] | None, files: Unloadable | None, sought: SoughtLibraries | None, complaint: Complaint
+    logged: list[MissingLibrary] | None,
+    read_files: IfNeeded[Unloadable | None],
+    seek: IfNeeded[SoughtLibraries | None],
+    complaint: Complaint,
 ) -> Iterator[Finding]:
+    sought, files = (seek(), read_files()) if complaint.text else (None, None)
     for each in logged or ():
         said = ("journal", _("the loader said so {when}", when=ago(each.age)))
         yield _lacks(each.program, each.library, said, sought)._replace(about=(each.program, each.unit))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from assistant_service.causes.cause import Certainty, Finding, Level, Proof, ago, cause, log_line
 from assistant_service.core.i18n import Message, _, ngettext
-from assistant_service.sources.disk_health import Drive, FilesystemState, StorageMessage
+from assistant_service.sources.disk_health import Drive, FilesystemState, NtfsMessages, StorageMessage
 from assistant_service.sources.journal import DAY, HOUR
 from assistant_service.sources.mounts import Filesystems, Mount, MountTable
 
@@ -195,13 +195,13 @@ def failing(drives: list[Drive]) -> Iterator[Finding]:
     explains=("filesystem-read-only",),
     on_request=True,
 )
-def ntfs_dirty(table: MountTable, messages: list[StorageMessage]) -> Iterator[Finding]:
+def ntfs_dirty(table: MountTable, log: NtfsMessages) -> Iterator[Finding]:
     writable = {
         each.source
         for each in table.by_path.values()
         if each.kind.startswith(("ntfs", "fuseblk")) and not each.read_only
     }
-    for device, lines in _of_kind(messages, "ntfs").items():
+    for device, lines in _of_kind(log.messages, "ntfs").items():
         if not (f"/dev/{device}" in writable if device else writable):
             text = _(
                 "Windows did not release {drive}, so it is refused or mounted read-only.",

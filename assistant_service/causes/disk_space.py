@@ -12,6 +12,7 @@ from assistant_service.machine.disk_usage import FolderItem
 from assistant_service.sources.descriptors import DeletedFile
 from assistant_service.sources.disk_health import FilesystemState
 from assistant_service.sources.mounts import Filesystem, Filesystems
+from assistant_service.sources.source import IfNeeded
 from assistant_service.sources.space_users import FullDiskUsers, Hotspots, SpaceUser, Walks, path_label
 
 # All of these fail in odd ways when nothing can be written.
@@ -193,9 +194,9 @@ def _holder(filesystems: Filesystems, full: Filesystem, held: int, finding: Find
     explains=("disk-full",),
     proof=Proof.LAB,
 )
-def deleted_but_open(filesystems: Filesystems, deleted: list[DeletedFile]) -> Iterator[Finding]:
+def deleted_but_open(filesystems: Filesystems, deleted: IfNeeded[list[DeletedFile]]) -> Iterator[Finding]:
     for full in filter(_fullness, filesystems.sized):
-        if files := [each for each in deleted if each.mount.device == full.mount.device]:
+        if files := [each for each in deleted() if each.mount.device == full.mount.device]:
             top, held = files[0], sum(each.size for each in files)
             text = _(
                 "{name} keeps a deleted file of {size} open, so {mount} is still {share}% full.",

@@ -22,14 +22,14 @@ from assistant_service.sources.name_resolution import (
     SystemdResolved,
 )
 from assistant_service.sources.network import Network
-from assistant_service.sources.source import Unavailable
+from assistant_service.sources.source import IfNeeded, Unavailable
 from assistant_service.sources.space_users import path_label
 
 _RESOLVED = "systemd-resolved.service"
 
 
 def _unanswered(
-    resolver: Resolver, resolved: SystemdResolved | None, local: LocalServers | None
+    resolver: Resolver, ask_resolved: IfNeeded[SystemdResolved | None], listening: IfNeeded[LocalServers | None]
 ) -> tuple[Message, Message] | None:
     """Why no server would answer, and what to do."""
     reconnect = _(
@@ -38,14 +38,16 @@ def _unanswered(
     if not resolver.asks_this_machine:
         return None
     if STUB in resolver.servers:
+        resolved = ask_resolved()
         # A container that shares the host's network has the host's resolver, and not its bus.
-        if resolved and not resolved.running and not (local and STUB in local.dns):
+        if resolved and not resolved.running and not ((local := listening()) and STUB in local.dns):
             return _("it names systemd-resolved, which is not running"), _(
                 "Start it: sudo systemctl enable --now systemd-resolved"
             )
         if resolver.upstream or (resolved and (resolved.has_servers or not resolved.running)):
             return None
         return _("it names systemd-resolved, which has no server to ask"), reconnect
+    local = listening()
     if local is None and resolver.servers:
         raise Unavailable(_("The listening ports cannot be read."))
     # With no line at all, glibc asks this machine.
@@ -68,7 +70,10 @@ def _unanswered(
     proof=Proof.LAB,
 )
 def no_upstream(
-    resolver: Resolver, network: Network, resolved: SystemdResolved | None, local: LocalServers | None
+    resolver: Resolver,
+    network: Network,
+    resolved: IfNeeded[SystemdResolved | None],
+    local: IfNeeded[LocalServers | None],
 ) -> Iterator[Finding]:
     if network.online and not resolver.dangling and (found := _unanswered(resolver, resolved, local)):
         evidence = [
@@ -76,7 +81,7 @@ def no_upstream(
             ("/proc/net/route", _("the default route through {link} is there", link=network.routes[0].link)),
         ]
         fixes = [*asking_the_router(network.uplinks, "dns"), fix("resolver_relink")]
-        if STUB in resolver.servers and resolved and not resolved.running:
+        if STUB in resolver.servers and (stub := resolved()) and not stub.running:
             fixes = starting("system", _RESOLVED)
         elif resolver.servers and STUB not in resolver.servers:
             fixes = [fix("resolver_relink")]
@@ -182,9 +187,11 @@ def hosts_override(hosts: Hosts, complaint: Complaint) -> Iterator[Finding]:
     fits=OFFLINE,
     explains=("proxy-not-answering",),
 )
-def stale_proxy(proxies: list[LocalProxy], local: LocalServers, of_desktop: DesktopProxy | None) -> Iterator[Finding]:
+def stale_proxy(
+    proxies: list[LocalProxy], local: IfNeeded[LocalServers], of_desktop: DesktopProxy | None
+) -> Iterator[Finding]:
     every = (*proxies, *(of_desktop.local if of_desktop else ()))
-    if dead := [each for each in every if each.port not in local.tcp_ports]:
+    if dead := [each for each in every if each.port not in local().tcp_ports]:
         port, names = Detail(str(dead[0].port), "network", "port"), [each.variable for each in dead]
         text = _(
             "{variable} sends programs to a proxy on port {port} of this machine, where nothing listens.",

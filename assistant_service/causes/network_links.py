@@ -8,7 +8,7 @@ from assistant_service.core.i18n import _
 from assistant_service.questions.complaint import Complaint
 from assistant_service.sources.hardware import DriverLog, PciDevice
 from assistant_service.sources.network import ConnectionLog, Network, NetworkManager, Radio
-from assistant_service.sources.source import Unavailable
+from assistant_service.sources.source import IfNeeded, Unavailable
 
 OFFLINE = ("network", "packages")
 DOWNSTREAM = ("no-link", "no-default-route", "dhcp-no-lease", "dns-no-upstream")
@@ -86,10 +86,13 @@ def wifi_blocked(radios: list[Radio], network: Network, manager: NetworkManager 
     explains=(*DOWNSTREAM, "cable-unplugged"),
     proof=Proof.LAB,
 )
-def wrong_password(network: Network, manager: NetworkManager | None, log: ConnectionLog | None) -> Iterator[Finding]:
+def wrong_password(
+    network: Network, manager: NetworkManager | None, read_log: IfNeeded[ConnectionLog | None]
+) -> Iterator[Finding]:
     waiting = {each.name for each in network.physical if each.kind == "wifi" and not each.has_address}
     if not waiting:
         return
+    log = read_log(only_when_asked=network.online)
     last = next(
         (each for each in (log.failures if log else ()) if re.search(f"{_WRONG_KEY}|EVENT-CONNECTED", each.text)), None
     )
@@ -128,9 +131,12 @@ def wrong_password(network: Network, manager: NetworkManager | None, log: Connec
     explains=("no-link", "no-default-route", "dns-no-upstream", "cable-unplugged"),
     proof=Proof.LAB,
 )
-def no_lease(network: Network, manager: NetworkManager | None, log: ConnectionLog | None) -> Iterator[Finding]:
+def no_lease(
+    network: Network, manager: NetworkManager | None, read_log: IfNeeded[ConnectionLog | None]
+) -> Iterator[Finding]:
     if network.online:
         return
+    log = read_log()
     devices = {each.name: each for each in (manager.devices if manager else ())}
     gave_up = next((each for each in (log.failures if log else ())[:3] if "ip-config-unavailable" in each.text), None)
     for link in (each for each in network.physical if not each.has_address):

@@ -9,6 +9,7 @@ from assistant_service.core.i18n import _
 from assistant_service.sources.network import Network, NetworkManager
 from assistant_service.sources.network_managers import Rival
 from assistant_service.sources.processes import Processes
+from assistant_service.sources.source import IfNeeded
 from assistant_service.sources.units import UnitFiles, Units
 
 _UNMANAGED = 10  # an NMDeviceState
@@ -25,10 +26,14 @@ _OTHER_MANAGERS = ("systemd-networkd", "connmand", "dhcpcd", "dhclient", "netctl
     explains=(*DOWNSTREAM, "cable-unplugged", "unit-failed", "unit-masked"),
     proof=Proof.LAB,
 )
-def manager_stopped(network: Network, units: Units, files: UnitFiles, processes: Processes) -> Iterator[Finding]:
+def manager_stopped(
+    network: Network, units: Units, unit_files: IfNeeded[UnitFiles], processes: Processes
+) -> Iterator[Finding]:
     name = "NetworkManager.service"
-    file = files.files.get(("system", name))
-    if file is None or units.is_up("system", name) or processes.named("NetworkManager"):
+    if processes.named("NetworkManager"):
+        return
+    file = unit_files().files.get(("system", name))
+    if file is None or units.is_up("system", name):
         return
     others = processes.named(*_OTHER_MANAGERS, "iwd") or units.is_up("system", "networking.service")
     if not file.wanted_by and others and (network.online or processes.named(*_OTHER_MANAGERS)):

@@ -19,6 +19,7 @@ from assistant_service.sources.network import Listener
 from assistant_service.sources.source import Unavailable
 from assistant_service.sources.space_users import path_label
 from assistant_service.sources.units import (
+    LATE_CRASH_SECONDS,
     PORT,
     SCOPES,
     SETTLED_SECONDS,
@@ -101,7 +102,7 @@ def is_looping(service: Service, logs: UnitLogs | None) -> bool:
     period = (restarts[-1] - restarts[0]) / (len(restarts) - 1)
     # One that ends well at long intervals is a poller, and one that has outlived its rhythm has recovered.
     polls = period >= 30 and not any("UNIT_RESULT" in each.fields for each in log)
-    return not polls and min(service.ran, restarts[0]) < min(3 * period + 10, SETTLED_SECONDS)
+    return not polls and min(service.ran, restarts[0]) < min(3 * period + LATE_CRASH_SECONDS, SETTLED_SECONDS)
 
 
 def _command(service: Service, program: str) -> str:

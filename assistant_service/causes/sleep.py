@@ -12,7 +12,7 @@ from assistant_service.sources.boot import LastBoot
 from assistant_service.sources.memory import Memory
 from assistant_service.sources.processes import Processes
 from assistant_service.sources.sleep import Hibernation, Inhibitor, Lid, Sleep, SleepSettings
-from assistant_service.sources.source import Unavailable
+from assistant_service.sources.source import IfNeeded, Unavailable
 from assistant_service.sources.units import UnitFiles
 
 _WILL_NOT_SLEEP = ("sleep", "lid", "hibernate", "sleep-drain")
@@ -108,9 +108,11 @@ def target_masked(files: UnitFiles, settings: SleepSettings) -> Iterator[Finding
     fits=("sleep", "wakes"),
     explains=("suspend-failed", "resume-hung"),
 )
-def nvidia_units_off(settings: SleepSettings, files: UnitFiles) -> Iterator[Finding]:
-    file = files.files.get(("system", "nvidia-suspend.service"))
-    if settings.nvidia_needs_units and not (file and file.wanted_by):
+def nvidia_units_off(settings: SleepSettings, unit_files: IfNeeded[UnitFiles]) -> Iterator[Finding]:
+    if not settings.nvidia_needs_units:
+        return
+    file = unit_files().files.get(("system", "nvidia-suspend.service"))
+    if not (file and file.wanted_by):
         text = _("NVIDIA's driver needs its own services around sleep, and they are not enabled.")
         step = _("Enable them: sudo systemctl enable nvidia-suspend nvidia-resume nvidia-hibernate")
         yield Finding(

@@ -187,7 +187,10 @@ def diagnose(
     if of_the_past := PAST in complaint.topics or asks_about(complaint, ENDINGS | SLEEPS):
         also += _facts_of_the_past()
     alone = () if complaint.areas or not causes else (Cpu,)
-    checked = check(facts, [*causes, *in_case], deadline, alone=alone, also=also, cancel=cancel, progress=so_far)
+    unasked = not (complaint.text or complaint.areas)
+    checked = check(
+        facts, [*causes, *in_case], deadline, alone=alone, also=also, unasked=unasked, cancel=cancel, progress=so_far
+    )
     asked = {each.id for each in causes}
     diagnosis = _conclude(facts, causes, checked)
     if (of_the_past or when or any(map(can_be_dated, diagnosis.causes))) and diagnosis.calendar.knows(0):

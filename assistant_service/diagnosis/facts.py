@@ -59,14 +59,15 @@ class Facts:
         self.complaint = complaint
         self.probing = probing
         self._may_read = cache(may_read)
-        self._changed = threading.Condition()
+        self._starting = threading.Lock()
+        self._endings: dict[Any, threading.Event] = {}
         self._known: dict[Any, Any] = {Machine: machine, Complaint: complaint, Probing: Probing(probing)}
         self._known[Lookback] = Unavailable(ON_REQUEST)
         self._looking_back: dict[Lookback, Facts] = {}
 
     def looking_back(self, lookback: Lookback) -> "Facts":
         """The same facts, and those of the past, which are not read otherwise."""
-        with self._changed:
+        with self._starting:
             if lookback not in self._looking_back:
                 facts = Facts(self.machine, self.complaint, self._may_read, probing=self.probing)
                 read = {fact: each for fact, each in self._known.items() if each is not _PENDING}
@@ -76,19 +77,21 @@ class Facts:
             return self._looking_back[lookback]
 
     def start(self, facts: Iterable[Any]) -> None:
-        with self._changed:
-            for fact in facts:
-                if fact not in self._known:
-                    self._known[fact] = _PENDING
-                    start_thread(self._read, fact)
+        for fact in facts:
+            with self._starting:
+                if fact in self._known:
+                    continue
+                self._known[fact], self._endings[fact] = _PENDING, threading.Event()
+            start_thread(self._read, fact)
 
     def wait(self, facts: Iterable[Any], seconds: float | None) -> list[Any]:
         """Those that are still pending after `seconds`."""
         facts = list(facts)
         self.start(facts)
-        with self._changed:
-            self._changed.wait_for(lambda: all(self._known[each] is not _PENDING for each in facts), seconds)
-            return [each for each in facts if self._known[each] is _PENDING]
+        until = time.monotonic() + (seconds or 0)
+        for fact in (each for each in facts if self._known[each] is _PENDING):
+            self._endings[fact].wait(None if seconds is None else until - time.monotonic())
+        return [each for each in facts if self._known[each] is _PENDING]
 
     def get(self, fact: type[T], deadline: float) -> T:
         """Raises Unavailable. `deadline` is on the monotonic clock."""
@@ -120,6 +123,5 @@ class Facts:
             value = source.read(*map(self.so_far, inputs))
         except Exception as error:
             value = _as_unavailable(fact, error)
-        with self._changed:
-            self._known[fact] = value
-            self._changed.notify_all()
+        self._known[fact] = value
+        self._endings[fact].set()

@@ -16,6 +16,7 @@ from assistant_service.sources.disk_io import DiskIo
 from assistant_service.sources.past.battery import ChargeHistory
 from assistant_service.sources.past.events import usual_lookback
 from assistant_service.sources.past.software import LastUpdate
+from assistant_service.sources.source import inputs_of
 from assistant_service.sources.space_users import Walks
 
 _ALONE = (Cpu, DiskIo, Walks)
@@ -38,7 +39,8 @@ def record(live: Live, deadline: float, waiting: Callable[[list[Message]], None]
         waiting(subjects)
 
     try:
-        before = check(facts, causes, halfway, alone=_ALONE, progress=progress)
+        every = [each.fact for cause in causes for each in inputs_of(cause.rule)]
+        before = check(facts, causes, halfway, alone=_ALONE, also=every, progress=progress)
         past = facts.looking_back(usual_lookback(recording.now))
         check(past, (), deadline, also=(*PAST_FACTS, LastUpdate, ChargeHistory), progress=progress)
     finally:

@@ -1,5 +1,6 @@
 """The system that we run on. Every answer is plain data, fit to be written to a recording."""
 
+import fnmatch
 import grp
 import json
 import os
@@ -11,7 +12,6 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from datetime import tzinfo
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +22,11 @@ from assistant_service.core.parallel import in_parallel
 from assistant_service.core.paths import Paths
 from assistant_service.core.translation import tr
 from assistant_service.machine import disk_usage, elf, records
+from assistant_service.machine.journalctl import Journalctl
 
 _LONGEST_FILE = 32 * 1024 * 1024
 _NOBODY_THERE = r"does not exist|not provided by any|not activatable|NameHasNoOwner|ServiceUnknown"
+_SYSTEM_BUS = "/run/dbus/system_bus_socket"
 _STUCK_SECONDS = 0.5
 _MOST_LOOKED_AT = 300
 
@@ -39,6 +41,7 @@ class Host:
         self.env = env
         self.deadline = deadline
         self.cancel = cancel
+        self._journalctl = Journalctl(lambda argv, seconds: self.run(argv, seconds, {}))
 
     def locate(self, path: str) -> str:
         """Every file is opened by the name that this returns."""
@@ -133,7 +136,7 @@ class Host:
 
     def names(self, folder: str, pattern: str) -> list[str]:
         try:
-            return sorted(name for name in os.listdir(self.locate(folder)) if fnmatchcase(name, pattern))  # noqa: PTH208
+            return sorted(fnmatch.filter(os.listdir(self.locate(folder)), pattern))  # noqa: PTH208
         except (OSError, ValueError):
             return []
 
@@ -215,11 +218,9 @@ class Host:
         return None
 
     def clock_error(self) -> int | None:
-        """The kernel's bound on its clock's error, in microseconds. With no mode, adjtimex(2) only reads."""
-        import ctypes
+        from assistant_service.machine import libc
 
-        timex = (ctypes.c_long * 64)()  # modes, offset, freq, maxerror and the rest
-        return None if ctypes.CDLL(None).adjtimex(timex) < 0 else int(timex[3])
+        return libc.clock_error()
 
     def of_processes(self, file: str, pids: Iterable[int] | None, seconds: float | None) -> dict[str, str]:
         """With `seconds`, at least the first is tried, and one that blocks on its process's memory is left behind."""
@@ -326,29 +327,23 @@ class Host:
     def call(self, words: Sequence[str], seconds: float) -> Any:
         """None if the service is not running. It is never started, and nobody is asked for a password."""
         options = ("--json=short", "--auto-start=no", "--allow-interactive-authorization=no")
+        no_bus = AssistantError("bus.missing", tr("There is no system bus."))
+        if not (self.env.get("DBUS_SYSTEM_BUS_ADDRESS") or self.stat(_SYSTEM_BUS)):
+            raise no_bus
         done = self.run(("busctl", *options, "call", *words), seconds, {})
         if done.status == 0:
             return json.loads(done.stdout, object_hook=_without_types)[0]
         if re.search(_NOBODY_THERE, done.stderr):
             return None
         if "Failed to connect" in done.stderr:
-            raise AssistantError("bus.missing", tr("There is no system bus."))
+            raise no_bus
         raise AssistantError("bus.refused", tr("{words} refused to answer.", words=words[0]))
 
     def journal(self, selection: Sequence[str], fields: Sequence[str], limit: int, seconds: float) -> list[Any]:
-        """Newest first. No entry means only that none could be seen: journalctl does not always say why."""
-        options = ("--no-pager", "--output=json", f"--output-fields={','.join(fields)}", "--reverse")
-        done = self.run(("journalctl", *options, f"--lines={limit}", *selection), seconds, {})
-        complaint = re.sub(r"(?s)Hint: You are currently not seeing.*?notice\.", "", done.stderr).strip()
-        # With --grep, status 1 and no complaint means that nothing matched.
-        if "No journal files" in complaint or (done.status and complaint):
-            if "permissions" in complaint:
-                raise AssistantError("journal.denied", tr("You may not read the journal."))
-            code = "journal.no-boot" if "boot" in complaint else "journal.missing"
-            raise AssistantError(code, "journalctl found no journal to read.")
-        wanted = (*fields, "__REALTIME_TIMESTAMP", "_BOOT_ID")
-        entries = (json.loads(line) for line in done.stdout.split("\n") if line.startswith("{"))
-        return [{name: _field(entry[name]) for name in wanted if name in entry} for entry in entries]
+        return self._journalctl.entries(selection, fields, limit, seconds)
+
+    def journal_lacks(self, selection: tuple[str, ...], pattern: str, seconds: float) -> bool:
+        return self._journalctl.lacks(selection, pattern, seconds)
 
     def knock(self, host: str, port: int, seconds: float) -> str:
         from assistant_service.machine import packets
@@ -361,20 +356,15 @@ class Host:
         return packets.ask_dns(address, seconds)
 
     def addresses(self) -> dict[str, list[str]]:
-        import socket
+        from assistant_service.machine import libc
 
-        import psutil  # here, since it is slow to import
-
-        return {
-            name: [each.address for each in found if each.family in (socket.AF_INET, socket.AF_INET6)]
-            for name, found in psutil.net_if_addrs().items()
-        }
+        return libc.addresses()
 
     def listeners(self) -> list[list[Any]] | None:
         """Protocol, port, address and pid, which is 0 for another user's."""
         import socket
 
-        import psutil
+        import psutil  # here, since it is slow to import
 
         try:
             sockets = psutil.net_connections("inet")
@@ -390,10 +380,3 @@ class Host:
 def _without_types(value: dict[str, Any]) -> Any:
     """busctl wraps a reply and each variant in it."""
     return value["data"] if value.keys() == {"type", "data"} else value
-
-
-def _field(value: object) -> str:
-    """journalctl gives unprintable text as a list of bytes, and a repeated field as a list of values."""
-    if isinstance(value, list) and value:
-        return bytes(value).decode(errors="replace") if isinstance(value[0], int) else _field(value[0])
-    return value if isinstance(value, str) else ""

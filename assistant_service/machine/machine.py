@@ -94,6 +94,13 @@ class Log(NamedTuple):
     unreadable: list[str]
 
 
+class Skim(NamedTuple):
+    """A wider selection of the journal that many questions share. If `pattern` is nowhere in it, the answer is none."""
+
+    selection: tuple[str, ...]
+    pattern: str
+
+
 class Version(str):
     """What `keep` returns for a version, so that 1.2.3.4 is not masked as an address."""
 
@@ -392,10 +399,22 @@ class Machine(ABC):
         return self._ask("call", subject, lambda host: host.call(words, PATIENCE), keep)
 
     def journal(
-        self, name: str, selection: Sequence[str], fields: Sequence[str], limit: int, keep: Keep[list[dict[str, str]]]
+        self,
+        name: str,
+        selection: Sequence[str],
+        fields: Sequence[str],
+        limit: int,
+        keep: Keep[list[dict[str, str]]],
+        skim: Skim | None = None,
     ) -> list[dict[str, str]]:
         """Newest first. `name` is the key, since a selection holds times."""
-        return list(self._ask("journal", name, lambda host: host.journal(selection, fields, limit, PATIENCE), keep))
+
+        def ask(host: Host) -> list[Any]:
+            if skim and host.journal_lacks(skim.selection, skim.pattern, PATIENCE):
+                return []
+            return host.journal(selection, fields, limit, PATIENCE)
+
+        return list(self._ask("journal", name, ask, keep))
 
     def knock(self, host: str, port: int, seconds: float) -> str:
         """Sends packets, as does `ask_dns`. See `packets` for the answers."""

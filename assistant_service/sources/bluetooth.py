@@ -21,9 +21,12 @@ class Bluetooth(NamedTuple):
     powered: list[bool] | None
 
 
-class BluetoothAudio(NamedTuple):
-    plugin_installed: bool
-    refusals: list[Entry]
+class BluetoothPlugin(NamedTuple):
+    installed: bool
+
+
+class AudioRefusals(NamedTuple):
+    entries: list[Entry]
 
 
 def _keep_adapters(objects: dict[str, Any], hide: Hide) -> dict[str, Any]:
@@ -44,11 +47,14 @@ def bluetooth(machine: Machine) -> Bluetooth:
     return Bluetooth(adapters, None if objects is None else powered or [])
 
 
-@source(_("the log of Bluetooth connections"), tool="system_logs")
-def bluetooth_audio(machine: Machine, access: JournalAccess) -> BluetoothAudio:
-    access.require()
-    refusals = journal.matching(
-        machine, access, "a2dp", _NO_A2DP, journal.since(machine, DAY), "--identifier=bluetoothd"
-    )
+@source(_("the sound server's support for Bluetooth"), tool="system_audio")
+def bluetooth_plugin(machine: Machine) -> BluetoothPlugin:
     folders = ("/usr/lib", "/usr/lib64", *machine.glob("/usr/lib", "*-linux-gnu*"))
-    return BluetoothAudio(any(machine.exists(f"{each}/{_PLUGIN}") for each in folders), refusals)
+    return BluetoothPlugin(any(machine.exists(f"{each}/{_PLUGIN}") for each in folders))
+
+
+@source(_("the log of Bluetooth connections"), tool="system_logs")
+def audio_refusals(machine: Machine, access: JournalAccess) -> AudioRefusals:
+    access.require()
+    selection = (journal.since(machine, DAY), "--identifier=bluetoothd")
+    return AudioRefusals(journal.matching(machine, access, "a2dp", _NO_A2DP, *selection))

@@ -35,10 +35,10 @@ class SlowUnit(NamedTuple):
 
 
 class Boot(NamedTuple):
-    """`stages` is empty while the boot is still in progress."""
+    """`stages` is empty while the boot is still in progress. `finish` is on the monotonic clock."""
 
     stages: Mapping[str, float]
-    slowest: list[SlowUnit]
+    finish: float = 0
 
     @property
     def total(self) -> float:
@@ -60,14 +60,16 @@ class DeviceTimeouts(NamedTuple):
 
 
 class LastBoot(NamedTuple):
-    """`ending` is clean, asleep or abrupt.
-
-    `stubborn` has the units that were killed at shutdown, with a process each.
-    """
+    """`ending` is clean, asleep or abrupt."""
 
     ending: str
     last: Entry
-    stubborn: Mapping[str, str]
+
+
+class StopTimeouts(NamedTuple):
+    """The units that were killed at the last shutdown, with a process each."""
+
+    units: Mapping[str, str]
 
 
 def _moments(
@@ -78,8 +80,11 @@ def _moments(
     return [(block.get(more, ""), [int(block.get(key) or 0) / 1e6 for key in keys]) for block in blocks]
 
 
-def _slowest(machine: Machine, finish: float) -> list[SlowUnit]:
+@source(_("the boot's times"), tool="system_boot")
+def slowest_units(machine: Machine, boot: Boot) -> list[SlowUnit]:
     """Unlike `systemd-analyze blame`, this leaves out what a timer started hours after the boot."""
+    if not (finish := boot.finish):
+        return []
     units = dict(_moments(machine, "--all", "*.service", "*.mount", names=_CHANGES))
     gates = r"systemd-user-sessions|[gkx]dm3?|sddm|lightdm|greetd|lxdm|ly|plasmalogin|cosmic-greeter"
     logins = [times[1] for name, times in units.items() if re.fullmatch(rf"(?:{gates})\.service", name)]
@@ -101,7 +106,7 @@ def boot(machine: Machine) -> Boot:
     # The firmware's and the loader's moments count backwards from the kernel's start.
     soft_reboots, (firmware, loader, initrd, userspace, finish) = manager[0]
     if not finish:
-        return Boot({}, [])
+        return Boot({})
     stages = {
         "firmware": firmware - loader if firmware else 0,
         "loader": loader,
@@ -112,7 +117,7 @@ def boot(machine: Machine) -> Boot:
     # The clock before that is the host's uptime, or ours before a soft reboot.
     if machine.exists("/run/systemd/container") or soft_reboots not in ("", "0"):
         stages = {"userspace": stages["userspace"]}
-    return Boot({name: round(each, 1) for name, each in stages.items() if each > 0}, _slowest(machine, finish))
+    return Boot({name: round(each, 1) for name, each in stages.items() if each > 0}, finish)
 
 
 def device_path(device: str) -> str:
@@ -145,8 +150,11 @@ def device_timeouts(machine: Machine, access: JournalAccess) -> DeviceTimeouts:
     return DeviceTimeouts(list(dict.fromkeys(map(unit_names.path_of, stems))))
 
 
-def _stubborn(machine: Machine, access: JournalAccess, last: Entry) -> dict[str, str]:
-    selection = ("--boot=-1", f"--since=@{last.time - _SHUTDOWN_SECONDS:.0f}", "--identifier=systemd")
+@source(_("the journal of the last boot"), tool="system_logs")
+def stop_timeouts(machine: Machine, access: JournalAccess, before: LastBoot) -> StopTimeouts:
+    if before.ending != "clean":
+        return StopTimeouts({})
+    selection = ("--boot=-1", f"--since=@{before.last.time - _SHUTDOWN_SECONDS:.0f}", "--identifier=systemd")
     units: dict[str, str] = {}
     for each in reversed(journal.matching(machine, access, "stops that timed out", _STOP_TIMEOUT, *selection)):
         found = re.search(_STOP_TIMEOUT, each.text)
@@ -154,20 +162,23 @@ def _stubborn(machine: Machine, access: JournalAccess, last: Entry) -> dict[str,
             units.setdefault(each.unit, "")
         elif found and units.get(each.unit) in ("", "systemd"):
             units[each.unit] = basename(found[1])
-    return units
+    return StopTimeouts(units)
 
 
 @source(_("the journal of the last boot"), tool="system_logs")
 def last_boot(machine: Machine, access: JournalAccess) -> LastBoot:
     access.require(past=True)
-    entries = journal.read(machine, access, "the last boot's end", ("--boot=-1", "--system"), ("MESSAGE",), limit=1)
+    fields = ("MESSAGE", "MESSAGE_ID")
+    entries = journal.read(machine, access, "the last boot's end", ("--boot=-1", "--system"), fields, limit=1)
     if not entries:
         raise Unavailable(_("The journal is unavailable: it holds no earlier boot."))
+    if entries[0].id == JOURNAL_STOPPED:
+        return LastBoot("clean", entries[0])
     ids = (JOURNAL_STARTED, JOURNAL_STOPPED, SHUTDOWN, SLEEP_BEGAN, SLEEP_ENDED)
     selection = ("--boot=-1", *(f"MESSAGE_ID={each}" for each in ids))
     marks = journal.read(machine, access, "the last boot's marks", selection, ("MESSAGE_ID",), limit=1)
     # journald also stops when the initrd hands over, so only the very last of these counts.
     newest = marks[0].id if marks and entries[0].time - marks[0].time < _SHUTDOWN_SECONDS else ""
     if newest in (JOURNAL_STOPPED, SHUTDOWN):
-        return LastBoot("clean", entries[0], _stubborn(machine, access, entries[0]))
-    return LastBoot("asleep" if newest == SLEEP_BEGAN else "abrupt", entries[0], {})
+        return LastBoot("clean", entries[0])
+    return LastBoot("asleep" if newest == SLEEP_BEGAN else "abrupt", entries[0])

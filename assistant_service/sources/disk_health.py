@@ -68,6 +68,12 @@ class StorageMessage(NamedTuple):
     entry: Entry
 
 
+class NtfsMessages(NamedTuple):
+    """The kernel's messages about storage, and ntfs-3g's."""
+
+    messages: list[StorageMessage]
+
+
 class Drive(NamedTuple):
     model: str
     failing: bool
@@ -125,10 +131,14 @@ def storage_messages(machine: Machine, access: JournalAccess) -> list[StorageMes
         for kind, pattern in _MESSAGES.items():
             if found := re.search(pattern, entry.text):
                 messages.append(StorageMessage(kind, next(filter(None, found.groups())), entry))
+    return messages
+
+
+@source(_("the kernel's messages about storage"), tool="system_logs")
+def ntfs_messages(machine: Machine, access: JournalAccess, of_kernel: list[StorageMessage]) -> NtfsMessages:
     by = ("--identifier=ntfs-3g", "--identifier=udisksd", "--identifier=mount", journal.since(machine, DAY))
-    return messages + [
-        StorageMessage("ntfs", "", each) for each in journal.matching(machine, access, "ntfs-3g", _NTFS_3G, *by)
-    ]
+    of_fuse = journal.matching(machine, access, "ntfs-3g", _NTFS_3G, *by)
+    return NtfsMessages([*of_kernel, *(StorageMessage("ntfs", "", each) for each in of_fuse)])
 
 
 def _keep_smart(objects: dict[str, Any], hide: Hide) -> dict[str, Any]:

@@ -67,10 +67,11 @@ class DriverLog(NamedTuple):
 
 
 def _pci_name(names: str, vendor: str, device: str) -> str:
-    section = re.search(rf"\n{re.escape(vendor)}  (.*)((?:\n[\t#].*)*)", names)
-    product = section and re.search(rf"\n\t{re.escape(device)}  (.*)", section[2])
-    maker = _COMMON_VENDORS.get(vendor) or (section[1] if section else "PCI")
-    return one_line(f"{maker} {product[1] if product else f'device {vendor}:{device}'}")
+    start = names.find(f"\n{vendor}  ")
+    end = re.compile(r"\n[^\t#]").search(names, start + 1)
+    section = names[start : end.start() if end else None] if start >= 0 else ""
+    maker, product = (section.partition(f"\n{id}  ")[2].partition("\n")[0] for id in (vendor, f"\t{device}"))
+    return one_line(f"{_COMMON_VENDORS.get(vendor) or maker or 'PCI'} {product or f'device {vendor}:{device}'}")
 
 
 def _has_interface(machine: Machine, folder: str, kind: str) -> bool:

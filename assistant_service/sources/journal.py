@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from assistant_service.core.errors import AssistantError
 from assistant_service.core.i18n import _
-from assistant_service.machine.machine import Hide, Keep, Machine
+from assistant_service.machine.machine import Hide, Keep, Machine, Skim
 from assistant_service.sources import kernel
 from assistant_service.sources.source import Unavailable, source
 
@@ -14,6 +14,7 @@ HOUR, DAY = 3600, 86400
 Rows = list[dict[str, str]]
 _JOIN = 'sudo usermod -aG systemd-journal "$USER"'
 _MOST = 200
+_KERNEL = "_TRANSPORT=kernel"
 
 
 class Entry(NamedTuple):
@@ -83,10 +84,16 @@ def _missing() -> Unavailable:
 
 
 def rows(
-    machine: Machine, name: str, selection: Sequence[str], fields: Sequence[str], limit: int, keep: Keep[Rows]
+    machine: Machine,
+    name: str,
+    selection: Sequence[str],
+    fields: Sequence[str],
+    limit: int,
+    keep: Keep[Rows],
+    skim: Skim | None = None,
 ) -> Rows:
     try:
-        return machine.journal(name, selection, fields, limit, keep)
+        return machine.journal(name, selection, fields, limit, keep, skim)
     except AssistantError as error:
         if error.code == "journal.no-boot":
             raise Unavailable(_("The journal holds no earlier boot."), "logs.unavailable") from error
@@ -95,25 +102,28 @@ def rows(
         raise
 
 
-def _has_any(machine: Machine, name: str, *selection: str) -> bool:
+def _has_any(machine: Machine, name: str, *selection: str) -> bool | None:
+    """None where there are no such files to open."""
     try:
         return bool(rows(machine, name, selection, ["PRIORITY"], 1, lambda found, hide: [{} for _row in found]))
     except Unavailable:
-        return False
+        return None
 
 
 @source(_("the journal"), tool="system_logs")
 def journal_access(machine: Machine) -> JournalAccess:
     """systemd 257 prints no hint, and exits 0, when it may not open the system's files: so ask for an entry."""
-    from_kernel = _has_any(machine, "any of the kernel's", "--system", "_TRANSPORT=kernel")
-    system = from_kernel or _has_any(machine, "any of the system's", "--system")
+    from_kernel = _has_any(machine, "any of the kernel's", "--system", _KERNEL)
+    system = from_kernel or (from_kernel is not None and bool(_has_any(machine, "any of the system's", "--system")))
     if not system and not _has_any(machine, "any at all"):
         exists = any(machine.has_any(f"{base}/log/journal", "*") for base in ("/var", "/run"))
         raise _denied() if exists and machine.identity.uid else _missing()
     # journald empties /run once it has moved to /var.
     volatile = machine.glob("/run/log/journal", "*/system.journal") or not machine.exists("/var/log/journal")
     boot = machine.read("/proc/sys/kernel/random/boot_id", lambda text, hide: text.replace("-", "")) or ""
-    return JournalAccess(system, from_kernel, not volatile, boot.strip().replace("-", ""), kernel.uptime(machine) or 0)
+    return JournalAccess(
+        system, bool(from_kernel), not volatile, boot.strip().replace("-", ""), kernel.uptime(machine) or 0
+    )
 
 
 def read(
@@ -125,6 +135,7 @@ def read(
     *,
     known: str = "(?!)",
     limit: int = _MOST,
+    skim: Skim | None = None,
 ) -> list[Entry]:
     """Newest first. Of each message a recording keeps only the part that matches `known`."""
 
@@ -136,7 +147,7 @@ def read(
         ]
 
     entries = []
-    for row in rows(machine, name, selection, fields, limit, keep):
+    for row in rows(machine, name, selection, fields, limit, keep, skim):
         time = int(row.get("__REALTIME_TIMESTAMP") or 0) / 1e6
         entries.append(Entry(time, max(machine.now - time, 0), row.get("_BOOT_ID") == access.boot, row))
     return entries
@@ -146,18 +157,25 @@ def since(machine: Machine, seconds: float) -> str:
     return f"--since=@{machine.now - seconds:.0f}"
 
 
-def matching(machine: Machine, access: JournalAccess, name: str, pattern: str, *selection: str) -> list[Entry]:
+def matching(
+    machine: Machine, access: JournalAccess, name: str, pattern: str, *selection: str, skim: Skim | None = None
+) -> list[Entry]:
     """`pattern` must mean the same to PCRE2 and to Python. Narrow `selection` by an indexed field: a grep reads all."""
     fields = ("MESSAGE", "UNIT", "USER_UNIT", "_SYSTEMD_UNIT", "_SYSTEMD_USER_UNIT")
-    found = read(machine, access, name, [*selection, f"--grep={pattern}"], fields, known=pattern)
+    found = read(machine, access, name, [*selection, f"--grep={pattern}"], fields, known=pattern, skim=skim)
     return [each for each in found if re.search(pattern, each.text)]
 
 
-def kernel_lines(machine: Machine, access: JournalAccess, name: str, pattern: str, seconds: float = 0) -> list[Entry]:
-    """Of the last `seconds`, or of this boot. `--dmesg` would never look at an earlier one."""
+def kernel_lines(
+    machine: Machine, access: JournalAccess, name: str, pattern: str, seconds: float = 0, *, telling: str = ""
+) -> list[Entry]:
+    """Of the last `seconds`, or of this boot. `--dmesg` would never look at an earlier one.
+
+    Where no line matches `telling`, the rest may be left out.
+    """
     access.require(kernel=True)
-    period = since(machine, seconds) if seconds else "--boot=0"
-    return matching(machine, access, name, pattern, period, "_TRANSPORT=kernel")
+    period, wider = (since(machine, each) if seconds else "--boot=0" for each in (seconds, max(seconds, 7 * DAY)))
+    return matching(machine, access, name, pattern, period, _KERNEL, skim=Skim((wider, _KERNEL), telling or pattern))
 
 
 def events(

@@ -154,21 +154,24 @@ def _without_forked_copies(machine: Machine, pids: dict[int, int], private: int,
 
 
 @source(_("the journal's record of programs killed for memory"), tool="system_logs")
-def oom_kills(machine: Machine, access: JournalAccess) -> OomKills:
+def oom_kills(machine: Machine, access: JournalAccess, processes: Processes | None) -> OomKills:
     """The kernel's lines are those of mm/oom_kill.c.
 
     A person's own manager notes a kill where they cannot read these.
     """
     kills, seconds = [], _KILLS_DAYS * DAY
     if access.kernel:
-        lines = journal.kernel_lines(machine, access, "out of memory", f"{KILLED}|{_VICTIMS_GROUP}", seconds)
+        lines = journal.kernel_lines(
+            machine, access, "out of memory", f"{KILLED}|{_VICTIMS_GROUP}", seconds, telling=": Killed process "
+        )
         groups = {found[2]: found[1] for each in lines if (found := re.search(_VICTIMS_GROUP, each.text))}
         for each in lines:
             if found := re.search(KILLED, each.text):
                 name, unit = printable(found[2]), unit_in(groups.get(found[2], ""))
                 kills.append(OomKill(name, unit, each.age, each.this_boot, int(found[3]) * 1024, found[1] != "Out"))
-    ids = (KILLED_BY_OOMD,) if access.kernel else (KILLED_BY_OOMD, UNIT_KILLED)
-    for each in journal.events(machine, access, "units killed for memory", ids, seconds):
+    no_oomd = processes and 1 in processes.table and not processes.named("systemd-oomd")  # hidepid hides init too
+    ids = [KILLED_BY_OOMD] * (not no_oomd) + [UNIT_KILLED] * (not access.kernel)
+    for each in journal.events(machine, access, "units killed for memory", ids, seconds) if ids else ():
         if not each.unit.startswith("user@") and not each.unit.endswith(".slice"):
             kills.append(OomKill(each.unit, each.unit, each.age, each.this_boot, by_oomd=each.id == KILLED_BY_OOMD))
     return OomKills(sorted(kills, key=lambda each: each.age), access.kernel, access.gap(kernel=True))

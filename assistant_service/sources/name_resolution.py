@@ -7,6 +7,7 @@ from assistant_service.core.i18n import _
 from assistant_service.machine.machine import Hide, Machine, checksum, matches
 from assistant_service.sources import journal
 from assistant_service.sources.journal import Entry, JournalAccess
+from assistant_service.sources.processes import Processes
 from assistant_service.sources.source import Unavailable, source
 
 LEADS_NOWHERE = r"127\.|0\.0\.0\.0$|::1?$"
@@ -42,8 +43,8 @@ class Resolver(NamedTuple):
 class LocalServers(NamedTuple):
     """The addresses on which something listens at port 53, and the TCP ports on which anything does."""
 
-    dns: frozenset[str] = frozenset()
-    tcp_ports: frozenset[int] = frozenset()
+    dns: frozenset[str]
+    tcp_ports: frozenset[int]
 
 
 class SystemdResolved(NamedTuple):
@@ -104,8 +105,10 @@ def resolver(machine: Machine) -> Resolver:
 
 
 @source(_("systemd-resolved"), tool="system_network")
-def resolved(machine: Machine) -> SystemdResolved:
+def resolved(machine: Machine, resolver: Resolver | None = None, processes: Processes | None = None) -> SystemdResolved:
     """Its own resolv.conf leaves out fallback servers and those on another port: see org.freedesktop.resolve1(5)."""
+    if resolver and resolver.upstream and processes and processes.named("systemd-resolved"):
+        return SystemdResolved(True, True)
 
     def any_in(name: str) -> list[object] | None:
         get = ("/org/freedesktop/resolve1", "org.freedesktop.DBus.Properties", "Get", f"{_RESOLVED}.Manager", name)
@@ -177,17 +180,7 @@ def desktop_proxy(machine: Machine) -> DesktopProxy:
 
 
 @source(_("the listening ports"), tool="system_network")
-def local_servers(
-    machine: Machine,
-    resolver: Resolver | None,
-    resolved: SystemdResolved | None,
-    proxies: list[LocalProxy] | None,
-    of_desktop: DesktopProxy | None,
-) -> LocalServers:
-    """Empty unless a setting points at this machine, since the listing reads every process's descriptors."""
-    answered = resolver and STUB in resolver.servers and resolved and resolved.running
-    if not (proxies or (of_desktop and of_desktop.local) or (resolver and resolver.asks_this_machine and not answered)):
-        return LocalServers()
+def local_servers(machine: Machine) -> LocalServers:
     if (found := machine.listeners()) is None:
         raise Unavailable(_("The listening ports cannot be read."))
     return LocalServers(

@@ -161,7 +161,12 @@ def sleeps(machine: Machine, access: JournalAccess) -> list[Sleep]:
     began, failed, blamed = None, False, ""
     for each in reversed(
         journal.kernel_lines(
-            machine, access, "sleep", f"{SUSPEND_ENTRY}|{SUSPEND_EXIT}|{SUSPEND_FAILURE}|{STUCK_TASK}", 7 * DAY
+            machine,
+            access,
+            "sleep",
+            f"{SUSPEND_ENTRY}|{SUSPEND_EXIT}|{SUSPEND_FAILURE}|{STUCK_TASK}",
+            7 * DAY,
+            telling=SUSPEND_ENTRY,
         )
     ):
         if re.search(SUSPEND_ENTRY, each.text):

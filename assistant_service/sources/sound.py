@@ -20,6 +20,7 @@ from assistant_service.sources.units import show
 
 _FULL_VOLUME = 65536
 DAEMONS = ("pipewire", "pipewire-pulse", "pulseaudio", "wireplumber", "pipewire-media-session")
+_LISTS = ("sinks", "sources", "sink_inputs", "source_outputs", "cards")
 _FIELDS = ("index", "mute", "volume", "corked", "sink", "source", "active_port", "active_profile", "server_name")
 _PROPERTIES = ("application.name", "application.process.binary", "alsa.card", "device.description")
 _NODE = ("media.class", "node.name", "node.description")
@@ -136,9 +137,11 @@ def _hidden_id(id: str, hide: Hide) -> str:
     return id if id == "auto_null" else f"{family and family[0]}.{hide(id)}.{_kind(id) or 'plain'}"
 
 
-def _keep_pulse(answer: Any, hide: Hide) -> Any:
-    if isinstance(answer, list):
-        return [_keep_pulse(each, hide) for each in answer]
+def _keep_lists(lists: Json, hide: Hide) -> Json:
+    return {kind: [_keep_pulse(each, hide) for each in lists.get(kind, ())] for kind in _LISTS}
+
+
+def _keep_pulse(answer: Json, hide: Hide) -> Json:
     id = answer.get("name", "")
     kept = {key: answer[key] for key in _FIELDS if key in answer}
     kept |= {
@@ -206,22 +209,20 @@ def _card(entry: Json) -> SoundCard:
 def _from_pactl(machine: Machine, running: bool) -> Sound | None:
     # Told where the server is, libpulse does not spawn one.
     env = {} if running else {"PULSE_SERVER": f"unix:{machine.folders.runtime}/pulse/native"}
-    ask: Callable[..., Any] = partial(machine.json, "pactl", "--format=json", keep=_keep_pulse, env=env)
-    kinds = ("sinks", "sources", "sink-inputs", "source-outputs", "cards")
-    got = in_parallel(
-        {"info": partial(ask, "info")} | {kind: partial(ask, "list", kind) for kind in kinds}, PATIENCE + 1
-    )
-    info, (sinks, sources, playing, recording, cards) = got.get("info"), map(got.get, kinds)
-    if not (isinstance(info, dict) and isinstance(sinks, list) and isinstance(sources, list)):
+    ask: Callable[..., Any] = partial(machine.json, "pactl", "--format=json", env=env)
+    jobs = {"info": partial(ask, "info", keep=_keep_pulse), "list": partial(ask, "list", keep=_keep_lists)}
+    info, lists = map(in_parallel(jobs, PATIENCE + 1).get, jobs)
+    if not (isinstance(info, dict) and isinstance(lists, dict)):
         return None
+    sinks, sources, playing, recording, cards = (lists.get(kind, ()) for kind in _LISTS)
     return Sound(
         one_line(info.get("server_name") or "PulseAudio"),
         True,
         [_pulse_device(each, info.get("default_sink_name")) for each in sinks],
         [_pulse_device(each, info.get("default_source_name")) for each in sources],
-        list(map(_stream, playing or ())),
-        list(map(_stream, recording or ())),
-        list(map(_card, cards or ())),
+        list(map(_stream, playing)),
+        list(map(_stream, recording)),
+        list(map(_card, cards)),
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import partial
+from math import inf
 from posixpath import basename
 from typing import Any, NamedTuple
 
@@ -18,8 +19,10 @@ from assistant_service.sources.source import Unavailable, source
 
 SCOPES = ("system", "user")
 SETTLED_SECONDS = 900
+LATE_CRASH_SECONDS = 10  # by which a unit may outlive the rhythm of its crashes, and still be in a loop
 _TYPES = "--type=service,socket,target,mount,automount,swap,timer,path,scope"
 _DETAILS = "Id,ActiveState,SubState,Result,ExecMainStatus,NRestarts,ExecStart,ExecMainStartTimestampMonotonic,Transient"
+_AT_EACH_LOGIN = r"(?:[\w-]*getty|user)@"
 _MOST_DETAILED = 200
 _MOST_LOGS = 8
 _LOG_LINES = 60
@@ -195,7 +198,11 @@ def _details(machine: Machine, scope: str, listed: Mapping[str, Unit], settled: 
     young = [
         name
         for name, each in listed.items()
-        if name.endswith(".service") and each.active != "inactive" and each.sub != "exited" and name not in settled
+        if name.endswith(".service")
+        and each.active != "inactive"
+        and each.sub != "exited"
+        and name not in settled
+        and not re.match(_AT_EACH_LOGIN, name)
     ]
     if not (names := list(dict.fromkeys(failed + young))[:_MOST_DETAILED]):
         return []
@@ -211,11 +218,15 @@ def _details(machine: Machine, scope: str, listed: Mapping[str, Unit], settled: 
 
 @source(_("failed and restarted units"), tool="system_services")
 def troubled(machine: Machine, listed: Units, processes: Processes) -> Troubled:
-    """systemctl takes milliseconds for each unit, so one whose process has long been running is not asked about."""
-    managers = {each.pid for each in processes.named("systemd")}
-    old = [
-        pid for pid, each in processes.table.items() if each.parent in managers and processes.age(pid) > SETTLED_SECONDS
-    ]
+    """systemctl takes milliseconds for each unit, so one whose process has long been running is not asked about.
+
+    Soon after a boot, long is well beyond what all its earlier runs can have been together.
+    """
+    managers = {
+        each.pid: min(SETTLED_SECONDS, processes.age(each.pid) / 2 + LATE_CRASH_SECONDS)
+        for each in processes.named("systemd")
+    }
+    old = [pid for pid, each in processes.table.items() if processes.age(pid) > managers.get(each.parent, inf)]
     young = [pid for pid, each in processes.table.items() if each.parent in managers and pid not in old]
     settled = {*units_of(machine.sample("old"), old).values()} - {*units_of(machine.sample("young"), young).values()}
     jobs = {scope: partial(_details, machine, scope, each, settled) for scope, each in listed.of.items()}

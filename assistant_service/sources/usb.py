@@ -26,6 +26,7 @@ _EVENTS = {
     "brltty": r"usbfs: interface \d+ claimed by \w+ while 'brltty' sets config",
 }
 _MESSAGE = rf"^usb (?:usb)?(\d[\d.-]*?)(?:-port(\d+))?: ({'|'.join(_EVENTS.values())})"
+_TROUBLE = rf"^usb \S+: (?:{'|'.join(words for kind, words in _EVENTS.items() if kind != 'found')})"
 _UDEV = r"(?m)^E:(ID_FS_USAGE|ID_FS_TYPE|UDISKS_IGNORE)=(.*)"
 
 
@@ -105,13 +106,13 @@ def usb_devices(machine: Machine) -> list[UsbDevice]:
 
 @source(_("the kernel's messages about USB"), tool="system_logs")
 def usb_events(machine: Machine, access: JournalAccess | None) -> list[UsbEvent]:
-    """Of this boot, newest first."""
+    """Of this boot, newest first. There may be none where devices were only ever found."""
     if not machine.has_any(DEVICES, "*"):
         return []
     if access is None:
         raise Unavailable(_("The kernel's messages cannot be read."))
     events = []
-    for entry in journal.kernel_lines(machine, access, "usb", _MESSAGE):
+    for entry in journal.kernel_lines(machine, access, "usb", _MESSAGE, telling=_TROUBLE):
         if found := re.search(_MESSAGE, entry.text):
             hub, socket, words = found.groups()
             port = f"{hub}{'.' if '-' in hub else '-'}{socket}" if socket else hub

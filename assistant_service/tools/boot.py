@@ -3,7 +3,7 @@
 from assistant_service.core.display import duration, table
 from assistant_service.core.envelope import Outcome
 from assistant_service.core.translation import tr
-from assistant_service.sources.boot import Boot
+from assistant_service.sources.boot import Boot, SlowUnit
 from assistant_service.sources.source import Unavailable
 from assistant_service.sources.units import unit_label
 from assistant_service.tools.context import Context
@@ -21,7 +21,9 @@ def explain_boot(context: Context) -> Outcome:
         return unavailable(gap.what, findings=checked.findings, result={"totalSeconds": None})
     if not boot.stages:
         return report(tr("Boot: still in progress."), findings=checked.findings, result={"totalSeconds": None})
-    slowest = [(context.anonymous(unit_label(each.name)), each.seconds) for each in boot.slowest]
+    slowest = [
+        (context.anonymous(unit_label(each.name)), each.seconds) for each in context.optional(list[SlowUnit]) or ()
+    ]
     return report(
         tr("Boot: {duration}.", duration=duration(boot.total)),
         table((name, duration(seconds)) for name, seconds in boot.stages.items()),

@@ -15,7 +15,7 @@ from assistant_service.core.settings import CAPABILITIES
 from assistant_service.core.text import one_line
 from assistant_service.diagnosis.checking import check
 from assistant_service.diagnosis.diagnose import Gap
-from assistant_service.diagnosis.facts import Facts
+from assistant_service.diagnosis.facts import ON_REQUEST, Facts
 from assistant_service.diagnosis.presentation import gaps_as_json
 from assistant_service.machine.machine import Machine
 from assistant_service.sources.source import Unavailable
@@ -116,7 +116,9 @@ class Context:
         causes = [known[id] for id in ids] or [
             each for each in known.values() if area in ("", each.area) and not each.on_request
         ]
-        checked = check(self.facts, causes, self.deadline, without=[Walks], cancel=self.cancel)
+        checked = check(self.facts, causes, self.deadline, without=[Walks], unasked=True, cancel=self.cancel)
         found = (finding for cause, finding in checked.found if cause.id in _ALWAYS_TOLD or not finding.only_when_asked)
-        gaps = gaps_as_json((Gap(cause.area, why) for cause, why in checked.not_checked), self.say)
+        gaps = gaps_as_json(
+            (Gap(cause.area, why) for cause, why in checked.not_checked if why is not ON_REQUEST), self.say
+        )
         return Findings(self.worded(found), gaps)

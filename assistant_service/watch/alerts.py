@@ -111,7 +111,7 @@ def look_and_notify(machine: Live, deadline: float) -> None:
     """With no notification server, as before the desktop is up, the news waits for the next look."""
     paths, now, say = machine.paths, machine.now, Renderer(machine.env)
     muted = muted_causes(load_settings(paths))
-    checked = check(Facts(machine), watched_causes(), deadline, without=[Walks, FullDiskUsers])
+    checked = check(Facts(machine), watched_causes(), deadline, without=[Walks, FullDiskUsers], unasked=True)
     worst = (
         Worst(finding.level.value, say(cause.title), say(finding.text), command_for(cause))
         for cause, finding in news(checked, (), muted)

@@ -61,6 +61,8 @@ def diagnose(complaint: Sequence[str], recording: Path | None, probe: bool) -> O
     if probe and recording:
         raise click.UsageError("--probe tries this machine's network, so it cannot go with --from.")
     understood = understand(words) if (words := clean(" ".join(complaint)).strip()) else None
+    if understood is None:
+        known_causes()  # importing them all takes less CPU while there is only one thread
     with showing_progress() as progress:
         context = live_context(
             desktop_environment(), seconds_for(SYSTEM_DIAGNOSE), complaint=understood, progress=progress

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from lab.peers.evidence import file_of
 from lab.trials import Outcome
 
 FOLDER = "/opt/peers"
+INXI = "inxi -Fxz -c0 -y -1 --tty"
 LOCK = machine.HERE.parent / "requirements/lab-peers.lock"
 ASK_MCP = rf"""address=$XDG_RUNTIME_DIR/mcp.sock
 test -S $address || systemd-run --user --quiet --unit=mcp -E PYTHONPATH={FOLDER}/python \
@@ -59,6 +61,17 @@ def _install() -> None:
     machine.run("tar -xC / --keep-directory-symlink", stdin=chroot(f"tar -c {files}"), timeout=900)
 
 
+@contextmanager
+def installed() -> Iterator[None]:
+    """The peers do not stay."""
+    machine.save("without-peers")
+    try:
+        _install()
+        yield
+    finally:
+        machine.restore("without-peers")
+
+
 def _lines(value: Any) -> Iterator[str]:
     """A record of plain values stays on one line, so that a process keeps its figures beside it."""
     if isinstance(value, dict) and all(isinstance(each, str | float | None | int) for each in value.values()):
@@ -71,7 +84,7 @@ def _lines(value: Any) -> Iterator[str]:
 
 
 def _ask(account: str) -> dict[str, list[str]]:
-    inxi = machine.run("inxi -Fxz -c0 -y -1 --tty", account=account, timeout=600).stdout
+    inxi = machine.run(INXI, account=account, timeout=600).stdout
     results = json.loads(machine.run(ASK_MCP, account=account, timeout=900).stdout)
     mcp = (
         f"{tool}: {line}"
@@ -82,10 +95,8 @@ def _ask(account: str) -> dict[str, list[str]]:
 
 
 def record(faults: Sequence[Fault]) -> bool:
-    """The healthy machine is asked twice, which shows the lines that change with no fault. The peers do not stay."""
-    machine.save("without-peers")
-    try:
-        _install()
+    """The healthy machine is asked twice, which shows the lines that change with no fault."""
+    with installed():
         healthy = {account: _ask(account) for account in sorted({each.account for each in faults} | {"ana"})}
 
         def trial(fault: Fault) -> Outcome:
@@ -100,5 +111,3 @@ def record(faults: Sequence[Fault]) -> bool:
             return Outcome(True, ", ".join(f"{len(lines)} new lines from {peer}" for peer, lines in new.items()))
 
         return trials.run_each([HEALTHY[0], *faults], trial)
-    finally:
-        machine.restore("without-peers")

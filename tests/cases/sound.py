@@ -20,8 +20,8 @@ def sound_server(machine, sinks, sources=(), cards=(), recording=()):
     for pid, name in enumerate(("pipewire", "pipewire-pulse", "wireplumber"), 300):
         machine.process(pid, name)
     defaults = {"default_sink_name": sinks[0]["name"], "default_source_name": sources[0]["name"] if sources else ""}
-    lists = {"*sinks": sinks, "*sources": sources, "*cards": cards, "*sink-inputs": [], "*source-outputs": recording}
-    machine.prints("pactl", {"*info": {"server_name": "PulseAudio (on PipeWire 1.4.2)"} | defaults, **lists})
+    lists = {"sinks": sinks, "sources": sources, "cards": cards, "sink_inputs": [], "source_outputs": recording}
+    machine.prints("pactl", {"*info": {"server_name": "PulseAudio (on PipeWire 1.4.2)"} | defaults, "*list": lists})
 
 
 SPEAKERS = device("alsa_output.pci.Speakers", "analog-output-speaker")

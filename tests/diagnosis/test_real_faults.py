@@ -159,3 +159,16 @@ def test_ctrl_c_ends_a_diagnosis_and_its_programs(home):
     asking.send_signal(signal.SIGINT)
     assert finish(asking).status == 130
     eventually(lambda: not os.path.exists(f"/proc/{pid}/fd/1"))  # noqa: PTH110
+
+
+def test_addresses_are_those_that_psutil_sees(home, unshared):
+    home.write(
+        "run.py",
+        """import json, psutil
+from assistant_service.machine import libc
+theirs = {name: [a.address for a in found if a.family in (2, 10)] for name, found in psutil.net_if_addrs().items()}
+print(json.dumps([libc.addresses()["lo"], theirs["lo"]]))""",
+    )
+    made = "ip link set lo up; ip addr add 10.1.2.3/24 dev lo; ip addr add fd00::17/64 dev lo"
+    [[ours, theirs]] = unshared(f"unshare --net sh -c '{made}; {sys.executable} run.py'")
+    assert ours == theirs and {"10.1.2.3", "fd00::17"} < set(ours)

@@ -81,7 +81,7 @@ def test_what_desktop_services_know_of_the_person_is_left_out(machine):
         "properties": {"application.name": "mpv", "media.name": "planted.mkv", "application.process.host": "planted"},
     }
     info = {"default_sink_name": headset["name"], "user_name": "planted", "cookie": "planted"}
-    machine.prints("pactl", {"*info": info, "*sinks": [headset, usb], "*sink-inputs": [stream], "*": []})
+    machine.prints("pactl", {"*info": info, "*list": {"sinks": [headset, usb], "sink_inputs": [stream]}})
     machine.prints(
         "lpstat",
         {"*": "printer HP_M110_A1B2C3 disabled since now -\n\tplanted reason\nHP_M110_A1B2C3-7 planted 1024 now\n"},

@@ -75,6 +75,9 @@ class RootedHost(Host):
             else None
         )
 
+    def journal_lacks(self, selection, pattern, seconds):
+        return "journal" not in self.answers and super().journal_lacks(selection, pattern, seconds)
+
     def journal(self, selection, fields, limit, seconds):
         """Selects as journalctl does. The real one is in tests/tools/test_systemd.py and in the lab."""
         if "journal" not in self.answers:

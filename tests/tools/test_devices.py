@@ -18,7 +18,8 @@ def with_pactl(machine, *sinks):
         "user_name": "ana",
         "host_name": "nest",
     }
-    machine.prints("pactl", {"*info": info, "*sinks": sinks, "*sources": [sink("spk.monitor", "Monitor", mute=True)]})
+    lists = {"sinks": sinks, "sources": [sink("spk.monitor", "Monitor", mute=True)]}
+    machine.prints("pactl", {"*info": info, "*list": lists})
 
 
 @pytest.mark.parametrize(

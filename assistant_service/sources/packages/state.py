@@ -86,7 +86,7 @@ class PacmanPending(NamedTuple):
 
 
 def _unfinished(status: str) -> list[Unfinished]:
-    found = re.finditer(rf"(?m)^Status: \S+ \S+ ({_UNFINISHED})$", status)
+    found = re.finditer(rf"(?m)\nStatus: \S+ \S+ ({_UNFINISHED})$", status)  # with ^ it is ten times as slow
     heads = ((status[status.rfind("Package: ", 0, each.start()) :][:200], each[1]) for each in found)
     return [Unfinished(head.split()[1], state) for head, state in heads if head.startswith("Package: ")]
 

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from assistant_service.causes.cause import Cause, Finding
+from assistant_service.causes.cause import Cause, Certainty, Finding
 from assistant_service.core.i18n import Message, _
 from assistant_service.diagnosis.facts import ON_REQUEST, Facts, late
 from assistant_service.sources.source import Input, NotApplicable, Unavailable, inputs_of
@@ -21,6 +21,9 @@ _MOST_OF_ONE_CAUSE = 20
 class Found(NamedTuple):
     cause: Cause
     finding: Finding
+
+    def graded(self, certainty: Certainty) -> "Found":
+        return self._replace(finding=self.finding._replace(certainty=certainty))
 
 
 class Checked(NamedTuple):

@@ -34,10 +34,6 @@ class Hindsight(NamedTuple):
     events: list[TimelineEvent]
 
 
-def _graded(found: Found, certainty: Certainty) -> Found:
-    return found._replace(finding=found.finding._replace(certainty=certainty))
-
-
 def _by_the_time_asked(found: Found, seen: list[Period], history: History, complaint: Complaint) -> Found:
     cause, finding = found
     if not (asked := history.boots.asked):
@@ -47,14 +43,14 @@ def _by_the_time_asked(found: Found, seen: list[Period], history: History, compl
         then = asks_about(complaint, ENDINGS) or is_in_the_past_tense(complaint.text)
         of_now = cause.area == "performance" and finding.since is None
         too_late = then and of_now and asked.end < history.read.end - _LONG_AGO_SECONDS
-        return _graded(found, Certainty.POSSIBLE) if too_late else found
+        return found.graded(Certainty.POSSIBLE) if too_late else found
     if any(map(asked.overlaps, seen)):
         aged = finding.certainty is Certainty.POSSIBLE and cause.id in _DOUBTED_ONLY_FOR_AGE
-        return _graded(found, Certainty.LIKELY) if aged else found
+        return found.graded(Certainty.LIKELY) if aged else found
     if seen[-1].end < asked.start:
         return found._replace(finding=finding._replace(fits=()))
     # It came later. "I updated yesterday, and now it crashes" names a time that is not the crash's.
-    return _graded(found, Certainty.POSSIBLE) if asks_about(complaint, ENDINGS) else found
+    return found.graded(Certainty.POSSIBLE) if asks_about(complaint, ENDINGS) else found
 
 
 def _the_ending(history: History, complaint: Complaint) -> tuple[PastBoot, Period] | None:
@@ -81,7 +77,7 @@ def _by_the_ending(found: Found, seen: list[Period], history: History, complaint
         return Found(cause._replace(explains=(*cause.explains, "unclean-shutdown")), finding)
     # A freeze that passed leaves a clean shutdown later on, which says nothing against it.
     unrelated = seen[-1].end < end.start and (boot.ending != CLEAN or "rebooted" in complaint.topics)
-    return _graded(found, Certainty.POSSIBLE) if unrelated else found
+    return found.graded(Certainty.POSSIBLE) if unrelated else found
 
 
 def _more_evidence(found: Found, events: list[TimelineEvent], history: History) -> Iterator[tuple[str, object]]:

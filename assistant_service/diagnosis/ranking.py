@@ -91,19 +91,14 @@ def _unsure_of_the_program(causes: list[Found], complaint: Complaint, subjects: 
         for each in causes
         if each.cause.victim and each.finding.about and each.finding.certainty is not Certainty.POSSIBLE
     ]
-    if not complaint.areas or any(
-        each.finding.affects_all or _closeness(complaint, subjects, each) for each in victims
-    ):
-        return causes
+    named = any(each.finding.affects_all or _closeness(complaint, subjects, each) for each in victims)
     rivals = any(
         each.cause.id != victims[0].cause.id and set(each.finding.about).isdisjoint(victims[0].finding.about)
         for each in victims
     )
-    return [_as_possible(each) if rivals and each in victims else each for each in causes]
-
-
-def _as_possible(found: Found) -> Found:
-    return found._replace(finding=found.finding._replace(certainty=Certainty.POSSIBLE))
+    if named or not (rivals and complaint.areas):
+        return causes
+    return [each.graded(Certainty.POSSIBLE) if each in victims else each for each in causes]
 
 
 def _once(found: list[Found]) -> list[Found]:
@@ -123,7 +118,7 @@ def rank(found: list[Found], complaint: Complaint, subjects: Subjects) -> Rankin
             # What is no fault until someone complains of it needs words that do.
             elsewhere = each.finding.only_when_asked and each.cause.area in complaint.areas[1 if is_clear else 2 :]
             fit = 0 if complaint.areas and (faint or elsewhere or fit <= FAINT) else fit
-            shown = _as_possible(each)
+            shown = each.graded(Certainty.POSSIBLE)
         else:
             shown = each
         if fit:

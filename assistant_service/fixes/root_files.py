@@ -21,7 +21,7 @@ _AFTERWARDS = {
     "": (),
     "networkmanager": ("nmcli", "general", "reload", "conf"),
     "locales": ("locale-gen",),
-    # A restart would end the session, and its unit can be reloaded only since systemd 253.
+    # A restart would end the session, and systemd 252's unit has no reload.
     "logind": ("systemctl", "kill", "--signal=HUP", "systemd-logind.service"),
 }
 _LOGIND_CONF = "/etc/systemd/logind.conf"

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from assistant_service.core.text import clean
-from assistant_service.questions import mentions
+from assistant_service.questions import mentions, times
 from assistant_service.questions.classifier import MOST_WORDS, OTHER, classify, probabilities
 from assistant_service.questions.combining import combine
 from assistant_service.questions.intent import is_about_this_machine, is_troubled
@@ -137,7 +137,7 @@ def understand(text: str) -> Complaint:
     matches = find_matches(wording)
     scores = score_topics(wording, matches)
     package = mentions.find_package(ends)
-    odds = classify(ends)
+    odds = classify(times.without_moments(ends))
     signs = is_about_this_machine(ends, wording, matches, named=bool(paths or sites))
     ours = _is_ours(wording, scores, odds, signs=signs)
     combined = combine(_fitting(scores, troubled=True), odds, MOST_AREAS)

@@ -321,6 +321,15 @@ def _times_in(plain: str) -> list[re.Match[str]]:
     return list(filter(_is_a_time, re.finditer(_EXPRESSION, plain))) if plain and re.search(_HINT, plain) else []
 
 
+def without_moments(text: str) -> str:
+    """Words such as "two hours ago" and "at 3pm" say when it happened, and nothing about the clock."""
+    plain = folded(text)
+    if not re.search(r" ago\b|\bhace |\b(?:at|around|las?) \d", plain):
+        return text
+    rest, count = re.subn(rf"\b(?:{_SPAN}ago\b|hace {_SPAN}|(?:at|around|a las?) (?:{_CLOCK}))", " ", plain)
+    return rest if count else text
+
+
 def says_it_worked(text: str) -> bool:
     return bool(re.search(_WORKED, folded(text[:_LONGEST_TEXT])))
 

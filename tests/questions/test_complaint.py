@@ -227,3 +227,29 @@ def test_a_question_about_the_past_is_diagnosed_and_its_time_is_no_name(topics, 
         assert complaint.calls_for_diagnosis, complaint
         assert not (complaint.names or complaint.unknown or complaint.ports), complaint
         assert bool(complaint.areas) == (topics != ["what-changed"]), complaint
+
+
+@pytest.mark.parametrize(
+    ("text", "area"),
+    [
+        ("it was slow 3 hours ago", "performance"),
+        ("the laptop was hot an hour ago", "power"),
+        ("everything lagged at 3pm", "performance"),
+        ("se congeló hace una hora", "crashes"),
+    ],
+)
+def test_saying_when_it_happened_says_nothing_about_the_clock(text, area):
+    areas = understand(text).areas
+    assert areas[0] == area and "time" not in areas
+
+
+@pytest.mark.parametrize(
+    ("text", "area"),
+    [
+        ("the wifi is fine but there is no sound", "sound"),
+        ("bluetooth works fine, but wifi keeps dropping", "network"),
+        ("my clock jumped 3 hours ahead two days ago", "time"),
+    ],
+)
+def test_the_trouble_comes_before_what_works_and_when_it_began(text, area):
+    assert understand(text).areas[0] == area

@@ -131,12 +131,12 @@ def test_the_desktops_stale_proxy_and_a_listed_setting_are_changed_in_gsettings_
 
 def test_on_horneroos_its_own_verb_unmutes_the_microphone(desktop):
     source = {"name": "mic", "index": 1, "description": "Microphone", "mute": "MUTE"}
-    listed = json.dumps([source]).replace('"MUTE"', "'$(cat \"$HOME/muted\")'")
+    listed = json.dumps({"sources": [source]}).replace('"MUTE"', "'$(cat \"$HOME/muted\")'")
     desktop.home.write("muted", "true")
     desktop.home.program(
         "pactl",
         f"""case "$2 $3" in "info ") echo '{{"default_source_name": "mic"}}';;
-        "list sources") echo '{listed}';; list*) echo [];; *) exit 1;; esac""",
+        "list ") echo '{listed}';; *) exit 1;; esac""",
     )
     toggle = '[ "$*" = "hardware mic toggle --yes --json" ] && sed -i "s/true/false/;t;s/false/true/" "$HOME/muted"'
     desktop.home.program("horneroctl", toggle)

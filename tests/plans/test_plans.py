@@ -265,7 +265,7 @@ def test_disable_lets_the_step_that_is_under_way_finish_and_pauses_the_plan(desk
     id = planned(desk, SLOW, NORD)
     slow = desk.home.program("slow-checkupdates", "sleep 4; exit 2")
     running = desk.start("plan", "run", id, "--yes", "--json", env={"HORNERO_CHECKUPDATES_BIN": str(slow)})
-    eventually(lambda: [each for each in desk.home.processes() if each.cmdline() == ["sleep", "4"]])
+    eventually(lambda: ["sleep", "4"] in desk.home.command_lines())
     desk.must("disable", "--yes")
     finish(running)
     paused = desk.must("plan", "status", id, "--json")

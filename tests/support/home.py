@@ -95,6 +95,14 @@ class Home:
                     found.append(process)
         return found
 
+    def command_lines(self):
+        """Of those processes, less any that ends while they are read."""
+        found = []
+        for process in self.processes():
+            with suppress(psutil.Error):
+                found.append(process.cmdline())
+        return found
+
     def run(self, *arguments, env=None, input=None, **options):
         if input is not None:
             options["stdin"] = subprocess.PIPE

@@ -57,7 +57,7 @@ def test_a_click_on_its_notification_opens_the_finding_in_the_window(user_sessio
     home.write(".config/hornero/assistant.json", '{"watch": {"muted": "disk-full,inodes-full,filesystem-read-only"}}')
 
     def commands():
-        return [" ".join(each.cmdline()) for each in home.processes()]
+        return [" ".join(each) for each in home.command_lines()]
 
     with virtual_screen(home) as screen, dunst(home, screen) as server:
         home.systemctl("set-environment", f"DISPLAY={screen['DISPLAY']}")

@@ -157,6 +157,9 @@ def test_words_are_folded_and_in_order():
         ("after the update my hotkeys don't work", "display"),
         ("wifi works fine but bluetooth is dead", "bluetooth"),
         ("audio just quit on me all of a sudden", "sound"),
+        ("the wifi is fine but there is no sound", "sound"),
+        ("bluetooth works fine, but wifi keeps dropping", "network"),
+        ("my clock jumped 3 hours ahead two days ago", "time"),
     ],
 )
 def test_the_thing_that_fails_comes_before_the_occasion_and_the_symptom(text, area):
@@ -241,15 +244,3 @@ def test_a_question_about_the_past_is_diagnosed_and_its_time_is_no_name(topics, 
 def test_saying_when_it_happened_says_nothing_about_the_clock(text, area):
     areas = understand(text).areas
     assert areas[0] == area and "time" not in areas
-
-
-@pytest.mark.parametrize(
-    ("text", "area"),
-    [
-        ("the wifi is fine but there is no sound", "sound"),
-        ("bluetooth works fine, but wifi keeps dropping", "network"),
-        ("my clock jumped 3 hours ahead two days ago", "time"),
-    ],
-)
-def test_the_trouble_comes_before_what_works_and_when_it_began(text, area):
-    assert understand(text).areas[0] == area
